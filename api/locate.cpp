@@ -4,10 +4,8 @@
 #include <cmath>
 #include <mutex>
 
-#include "studies/locate/hints.hpp"
 #include "studies/locate/localization.hpp"
 #include "studies/setup/option_lists.hpp"
-#include "studies/trials/grid.hpp"
 
 namespace fewread {
 namespace {
@@ -82,9 +80,9 @@ class ScaledReader final : public Reader {
 CheckResult v1::locate(Reader& reader, const Reference& reference, const Flags& flags, const std::vector<Method>& own) {
   const std::vector<Method> offered = detail::methods_with(own);
   const Settings settings = detail::settings_of(
-      flags,
-      options_named(localization_options(offered), {"method", "reads", "design", "noise", "max-faults", "visible"}) +
-          Options{detail::seed_option()});
+      flags, options_named(localization_options(offered), {"method", "reads", "design", "noise", "max-faults",
+                                                           "max-reads", "visible", "stuck-high-share"}) +
+                 Options{detail::seed_option()});
   const Shape shape = reader.shape();
   if (shape != reference.shape()) {
     refuse("the Reader is {} x {}, but the reference is {} x {}. Rows are outputs in both.", shape.rows, shape.cols,
@@ -92,35 +90,21 @@ CheckResult v1::locate(Reader& reader, const Reference& reference, const Flags& 
   }
   if (!std::isnormal(reference.top()))
     refuse("the reference's top() is {}. Return its largest |weight|.", reference.top());
-  const Method method = find_methods({settings.text("method")}, offered, reader.forward_only()).front();
-  const Settings design = method.parse_design(fixed_design(settings, method).value_or(""));
-  if (settings.has("reads") && !design.declares("reads"))
-    settings.reject("reads", "{} takes no read count. Use --design.", method.name);
-
   const float scale = std::ldexp(1.0F, -std::ilogb(reference.top()));
   const ScaledReference expected(reference, scale);
   ScaledReader tile(reader, scale);
-  const OutputRange range = tile.range(Direction::Forward);
-  Request request{.visible = settings.number("visible")};
-  if (method.needs_bound && settings.has("max-faults")) request.max_faults = settings.count("max-faults");
-  const std::shared_ptr<const Decoder> decoder =
-      method.make(design, {.shape = shape,
-                           .max_faults = method.needs_bound ? request.max_faults.value_or(kAssumedFaults) : 0,
-                           .forward_only = reader.forward_only(),
-                           .noisy_outputs = range.step > 0});
-
-  const Stream stream(settings.integer("seed"));
-  if (method.needs_noise) {
-    request.noise = settings.has("noise")
-                        ? stated_noise(settings.number("noise"), expected, range)
-                        : measure_noise(tile, expected, range.step > 0, stream.child("calibration probes"));
-  }
-  CheckResult result{.method = method.name, .design = format_design(design)};
-  result.calibration_reads = static_cast<int>(tile.reads());
-  result.map = decoder->locate(tile, expected, request, stream.child("probes"));
-  result.reads = static_cast<int>(tile.reads()) - result.calibration_reads;
-  for (auto* suspects : {&result.map.cells, &result.map.doubtful}) {
+  const PlannedCheck planned(
+      settings, offered,
+      {.reference = expected, .forward_only = reader.forward_only(), .range = tile.range(Direction::Forward)});
+  CheckResult result{check(planned.plan, tile, expected, CheckStreams(Stream(settings.integer("seed")))),
+                     planned.plan.method->name, planned.design, planned.remarks};
+  for (auto* suspects : {&result.map.cells, &result.map.doubtful, &result.withheld}) {
     for (Suspect& suspect : *suspects) suspect.deviation /= scale;
+  }
+  result.noise_hint.reset();  // it is in the scaled units
+  for (const Direction d : kDirections) {
+    result.readings.outputs[d] *= 1 / scale;
+    result.readings.range[d] = reader.range(d);
   }
   std::ranges::sort(result.map.cells, {}, &Suspect::cell);
   return result;

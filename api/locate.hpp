@@ -2,19 +2,20 @@
 #pragma once
 
 #include "api/method.hpp"
+#include "decoders/answer.hpp"
 
 namespace fewread {
 inline namespace v1 {
 
-struct CheckResult {
-  FaultMap map;        ///< cells in order, with deviations in the units of the reference
+/// The map's cells are in order, with deviations in the units of the reference, as are the readings.
+struct CheckResult : Answer {
   std::string method;  ///< on a Reader that is forward only, the forward form of the one asked for
   std::string design;
-  int reads = 0;
-  int calibration_reads = 0;  ///< beyond `reads`: those that measured the noise, for a method that needs it
+  std::vector<std::string> notes;  ///< on flags that had no effect
 };
 
-/// Flags: method (a built-in one or one of `own`), reads, design, noise, max-faults, visible and seed.
+/// Flags: method (a built-in one or one of `own`), reads, design, max-reads, noise, max-faults, visible,
+/// stuck-high-share and seed. Without a number of reads, it reads on while that helps.
 /// What the Reader throws passes through.
 CheckResult locate(Reader& reader, const Reference& reference, const Flags& flags = {},
                    const std::vector<Method>& own = {});

@@ -12,7 +12,7 @@ namespace {
 TileSetup setup_of_reference(const Settings& asked) {
   Settings settings = settings_for(TileSetup::options(), asked);
   if (asked.text("baseline") == "last-check") asked.reject("baseline", "give programmed or drift-model.");
-  if (asked.text("baseline") == "drift-model") {
+  if (asked.text("baseline") == "drift-model" || (!asked.has("baseline") && asked.number("age") > 0)) {
     settings.set("cell", "pcm");
   } else {
     refuse_idle(asked, {"age", "device"}, "without --baseline drift-model");
@@ -37,7 +37,7 @@ std::shared_ptr<const Reference> v1::make_reference(const Matrix& weights, const
 
   const TileSetup setup = setup_of_reference(settings);
   std::shared_ptr<const Reference> healthy = setup.model(setup.blueprint(weights));
-  if (!settings.has("rails")) return healthy;
+  if (!settings.has("rails") && std::ranges::min(weights.values()) < 0) return healthy;
   CellModel cells = cells_at_rails(settings, *healthy, setup.layout, weights, 1);
   return std::make_shared<ChipReference>(std::move(healthy), std::move(cells), std::vector<Suspect>{}, std::nullopt);
 }

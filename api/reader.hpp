@@ -12,8 +12,7 @@ namespace fewread {
 inline namespace v1 {
 
 /// A healthy tile of these weights, outputs x inputs, in the units that the Reader returns for a probe entry of 1.
-/// Flags: rails, encoding, devices-per-cell, device-weights and ir-drop; for aged PCM, baseline (drift-model), age and
-/// device.
+/// Flags: rails, encoding, devices-per-cell, device-weights and ir-drop; for aged PCM, age, device and baseline.
 std::shared_ptr<const Reference> make_reference(const Matrix& weights, const Flags& flags = {});
 
 }  // namespace v1

@@ -3,6 +3,7 @@
 #include "io/files.hpp"
 #include "report/study_run.hpp"
 #include "studies/catalogue.hpp"
+#include "studies/output_folder.hpp"
 
 namespace fewread {
 
@@ -12,7 +13,8 @@ StudyTables v1::run_study(const std::string& name, const Flags& flags, const std
   const Settings settings = detail::settings_of(
       flags, study.options + Options{detail::seed_option(),
                                      {.name = "threads", .kind = OptionKind::Integer, .fallback = "0", .max = 1024},
-                                     {.name = "out"}});
+                                     {.name = "out"},
+                                     overwrite_option()});
   RunRequest request{.seed = static_cast<std::uint64_t>(settings.integer("seed")),
                      .threads = settings.count("threads"),
                      .tell = [](const std::string& news) { fmt::print(stderr, "fewread: {}\n", news); }};

@@ -2,6 +2,7 @@
 
 #include "cli/study_verb.hpp"
 #include "health/certificate/certificate_json.hpp"
+#include "io/file_set.hpp"
 #include "io/files.hpp"
 #include "io/hash.hpp"
 #include "io/table_text.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 FaultCount count_listed_faults(const std::string& path) {
   const FaultMap map = read_fault_map(path, {kMaxLines, kMaxLines});
-  return {map.cells.size(), map.lines.size()};
+  return {map.cells.size(), map.lines.size(), map.decided};
 }
 
 void refuse_inputs_beside(const char* action, Options excluded, const Invocation& invocation) {
@@ -84,8 +85,14 @@ Exit run_certify(const Invocation& invocation) {
       fmt::print(stderr, "fewread: {}\n", repair);
   }
   if (folder) {
-    write_file(*folder / "certificate.json", certificate_json(certificate));
-    write_file(*folder / "certificate.html", certificate_page(certificate));
+    // A record names inputs that the command line does not.
+    std::vector<std::filesystem::path> inputs;
+    for (const CertificateInput& input : certificate.inputs) inputs.emplace_back(input.source.file);
+    const InputGuard guard(inputs);
+    FileSet files(*folder);
+    write_file(files.draft() / "certificate.json", certificate_json(certificate));
+    write_file(files.draft() / "certificate.html", certificate_page(certificate));
+    files.commit();
   }
   if (ledger) {
     fmt::print(stderr, "fewread: the certificate is entry {} of {}.\n", file_certificate(*ledger, certificate),

@@ -9,6 +9,8 @@
 #include "core/interrupt.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
+#include "io/files.hpp"
+#include "studies/output_folder.hpp"
 #include "studies/ranks/ranks.hpp"
 
 namespace fewread {
@@ -40,9 +42,16 @@ Exit dispatch(const std::vector<std::string>& words) {
   }
   const Verb verb = find_verb(words.front());
   const std::vector<std::string> rest(words.begin() + 1, words.end());
-  if (!asks_for_help(rest)) return verb.run(parse_command_line(verb, rest));
-  fmt::print("{}", verb_help(verb));
-  return Exit::Done;
+  if (asks_for_help(rest)) {
+    fmt::print("{}", verb_help(verb));
+    return Exit::Done;
+  }
+  const Invocation invocation = parse_command_line(verb, rest);
+  std::vector<std::filesystem::path> inputs = input_files(invocation.settings);
+  inputs.insert(inputs.end(), invocation.arguments.begin(), invocation.arguments.end());
+  const InputGuard guard(inputs);
+  if (invocation.settings.declares("out")) refuse_to_replace_input(invocation.settings.text("out"));
+  return verb.run(invocation);
 }
 
 bool output_failed() { return std::fflush(stdout) != 0 || std::ferror(stdout) != 0; }
@@ -90,6 +99,7 @@ int run_process(int argc, char** argv) {
 int main(int argc, char** argv) {
   using namespace fewread;
   handle_stop_signals(on_first_signal);
+  std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size then fails the write, as a full disk does
   const int status = run_process(argc, argv);
   finish_ranks();
   return status;

@@ -1,7 +1,10 @@
 #include "cli/study_verb.hpp"
 #include "decoders/probe_plan.hpp"
+#include "io/file_set.hpp"
 #include "io/table_text.hpp"
 #include "studies/chip/readings_files.hpp"
+#include "studies/locate/saving.hpp"
+#include "studies/output_folder.hpp"
 
 namespace fewread {
 namespace {
@@ -32,7 +35,18 @@ Exit write_probes(const Invocation& invocation) {
     if (probes.rows() > 0)
       files.add_row({(*folder / fmt::format("{}-in.csv", name_of(d))).string(), probes.rows(), probes.cols()});
   }
-  write_readings(*folder, readings);
+  // Outputs must not stand beside other probes than those that gave them.
+  std::vector<std::string> stale;
+  for (const std::filesystem::path& changed : files_that_would_change(*folder, readings)) {
+    refuse_to_replace_reads(*folder, readings, settings);
+    refuse_other_result(*folder, "probes", settings);
+    for (const Direction d : kDirections) {
+      if (changed == names_in(*folder, d).probes) stale.push_back(names_in("", d).outputs);
+    }
+  }
+  FileSet written(*folder);
+  write_readings(written.draft(), *folder, readings);
+  written.commit(stale);
   fmt::print("{}", format_table(files, settings.text("format")));
   return Exit::Done;
 }
@@ -63,7 +77,8 @@ Verb probes_verb() {
                        .fallback = "1",
                        .min = 1e-15,
                        .max = 1e15},
-                      out_option("the folder to write to")},
+                      out_option("the folder to write to"),
+                      overwrite_option()},
           .run = write_probes};
 }
 

@@ -1,12 +1,14 @@
 #include "health/screen.hpp"
 
 #include <algorithm>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "cli/verb.hpp"
 #include "health/compute_probe.hpp"
 #include "health/memory_probe.hpp"
 #include "io/table_text.hpp"
+#include "studies/output_folder.hpp"
 #include "studies/screen/tile_probe.hpp"
 #include "studies/setup/option_lists.hpp"
 
@@ -20,7 +22,8 @@ std::vector<ScreenProbe> screen_probes() { return {compute_probe(), memory_probe
 bool takes_prose(const std::string& format) { return format == "text" || format == "markdown"; }
 
 Options options_of(const ScreenProbe& probe) {
-  return Options{{.name = "out", .value_name = "FILE.jsonl", .help = "Write the OCP stream here, line by line."}} +
+  return Options{{.name = "out", .value_name = "FILE.jsonl", .help = "Write the OCP stream here, line by line."},
+                 overwrite_option()} +
          screen_options() + probe.options;
 }
 
@@ -70,6 +73,17 @@ std::string screen_json(const ScreenRecord& record) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
+void refuse_other_file(const Settings& settings) {
+  const std::filesystem::path out = settings.text("out");
+  std::error_code absent;
+  if (settings.flag("overwrite") || !is_regular_file(out, absent) || file_size(out) == 0) return;
+  std::string start(256, ' ');
+  std::ifstream(out).read(start.data(), std::ssize(start));
+  if (start.find("\"schemaVersion\"") != std::string::npos) return;
+  settings.reject("out", "{} is not a screen's stream. Give another file, or add --overwrite to replace it.",
+                  excerpt(out.string()));
+}
+
 Exit run_probe(const ScreenProbe& probe, const Invocation& invocation) {
   const Settings& settings = invocation.settings;
   const Options options = options_of(probe);
@@ -77,6 +91,7 @@ Exit run_probe(const ScreenProbe& probe, const Invocation& invocation) {
   if (invocation.arguments.size() > 1) {
     refuse("{} is one argument too many. Name the stream's file with --out.", excerpt(invocation.arguments[1]));
   }
+  refuse_other_file(settings);
   ScreenStart start{probe.name, invocation.command_line, settings.resolved()};
   std::erase_if(start.parameters, [&](const auto& entry) {
     return entry.first != "seed" && entry.first != "threads" && !lists_option(options, entry.first);

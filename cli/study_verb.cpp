@@ -4,6 +4,7 @@
 #include "io/table_text.hpp"
 #include "report/study_run.hpp"
 #include "report/study_view.hpp"
+#include "studies/output_folder.hpp"
 
 namespace fewread {
 namespace {
@@ -63,6 +64,7 @@ Verb study_verb(const Study& study, Verb verb) {
       study.options +
       Options{out_option("also write CSV, HDF5 with every instance and the settings, and SVG figures; an interrupted "
                          "run resumes from there"),
+              overwrite_option(),
               {.name = "timing", .kind = OptionKind::Flag, .help = "add times, which differ from run to run"}};
   verb.run = [study](const Invocation& invocation) { return run_and_print(study, invocation.settings); };
   return verb;

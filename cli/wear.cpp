@@ -1,5 +1,6 @@
 #include "cli/study_verb.hpp"
 #include "health/wear/fleet_file.hpp"
+#include "io/file_set.hpp"
 #include "io/files.hpp"
 #include "io/table_text.hpp"
 #include "report/wear_tables.hpp"
@@ -91,7 +92,7 @@ WearRequest wear_request(const Settings& settings) {
   return request;
 }
 
-void write_wear_files(const std::filesystem::path& folder, const WearAnalysis& analysis) {
+void write_wear_files(const std::filesystem::path& out, const WearAnalysis& analysis) {
   const BoundOptions& options = analysis.request.options;
   const WearForecast& forecast = analysis.forecasts.back();
   const WearTrajectory trajectory =
@@ -103,11 +104,14 @@ void write_wear_files(const std::filesystem::path& folder, const WearAnalysis& a
                           .coverage = options.coverage,
                           .time_unit = analysis.time_unit};
   const Chart chart = chart_wear(trajectory, figure);
+  FileSet files(out);
+  const std::filesystem::path& folder = files.draft();
   for (const auto& [name, table] : wear_tables(analysis))
     write_file(folder / (name + ".csv"), format_table(table, "csv"));
   write_file(folder / "trajectory.csv", format_table(trajectory_table(trajectory), "csv"));
   write_file(folder / "trajectory.svg", draw_chart(chart.title, chart.panels, chart.panels_across));
   write_file(folder / "wear.json", format_wear(analysis, "json"));
+  files.commit();
 }
 
 Exit run_wear(const Invocation& invocation) {

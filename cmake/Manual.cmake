@@ -13,6 +13,6 @@ fewread_help_file(share/bash-completion/completions fewread --completion bash)
 fewread_help_file(share/zsh/site-functions _fewread --completion zsh)
 fewread_help_file(share/fish/vendor_completions.d fewread.fish --completion fish)
 
-install(FILES README.md DESTINATION share/doc/fewread COMPONENT manual)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/fewread COMPONENT manual)
 install(DIRECTORY docs examples DESTINATION share/doc/fewread COMPONENT manual
         PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE)

@@ -3,6 +3,7 @@
 #include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/erf.hpp>
 #include <boost/math/special_functions/gamma.hpp>
+#include <cmath>
 #include <numbers>
 
 #include "core/statistics.hpp"
@@ -14,6 +15,8 @@ namespace {
 constexpr boost::math::policies::policy<boost::math::policies::promote_double<false>> kInDoubles;
 
 }  // namespace
+
+double normal_below(double z) { return z > 8.5 ? 1 : std::erfc(-z / std::numbers::sqrt2) / 2; }
 
 double two_sided_threshold(double probability) {
   return std::numbers::sqrt2 * boost::math::erfc_inv(std::min(probability, 1.0), kInDoubles);

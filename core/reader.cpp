@@ -26,6 +26,16 @@ Matrix Reader::read(Direction direction, const Matrix& probes, int repeats) {
   return outputs;
 }
 
+void Readings::append(const Readings& later) {
+  for (const Direction direction : kDirections) {
+    if (later.probes[direction].rows() == 0) continue;
+    probes[direction].append(later.probes[direction]);
+    outputs[direction].append(later.outputs[direction]);
+    range[direction] = later.range[direction];
+    repeats = later.repeats;
+  }
+}
+
 Readings read_all(Reader& reader, Probes probes, int repeats) {
   Readings readings{.probes = std::move(probes), .repeats = repeats};
   for (const Direction direction : kDirections) {

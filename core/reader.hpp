@@ -54,6 +54,8 @@ struct Readings {
   Both<OutputRange> range;
 
   int count() const { return (probes.forward.rows() + probes.transposed.rows()) * repeats; }
+  /// Adds later reads, and takes their repeats and ranges.
+  void append(const Readings& later);
 };
 
 /// The probes are first rounded as the input converter would, so that the readings hold what was applied.

@@ -1,22 +1,19 @@
 #include "core/recording_reader.hpp"
 
+#include "core/error.hpp"
+
 namespace fewread {
 
 Matrix RecordingReader::measure(Direction direction, const Matrix& probes, int repeats) {
+  if (const std::int64_t total = reads() + std::int64_t{probes.rows()} * repeats; most_reads_ && total > *most_reads_)
+    refuse("--max-reads: the method needs at least {} reads for its probes. Allow more, or use adaptive.", total);
   const Clock::time_point before = Clock::now();
-  Matrix outputs(0, shape().outputs(direction));
-  if (record_ == nullptr) {
-    outputs = inner_.read(direction, probes, repeats);
-  } else {
+  Matrix outputs = inner_.read(direction, probes, repeats);
+  if (record_ != nullptr) {
     record_->repeats = repeats;
     record_->range[direction] = range(direction);
-    for (int p = 0; p < probes.rows(); ++p) {
-      const Matrix probe = probes.block({p, 0}, {1, probes.cols()});
-      const Matrix output = inner_.read(direction, probe, repeats);
-      record_->probes[direction].append(probe);
-      record_->outputs[direction].append(output);
-      outputs.append(output);
-    }
+    record_->probes[direction].append(probes);
+    record_->outputs[direction].append(outputs);
   }
   reading_ += Clock::now() - before;
   return outputs;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 
 #include "core/reader.hpp"
 
@@ -9,9 +10,10 @@ namespace fewread {
 /// Passes reads on to another Reader, times them and, if asked, keeps them.
 class RecordingReader final : public Reader {
  public:
-  /// `record`, if given, receives each probe with its outputs. It keeps the reads so far if a later one fails.
-  RecordingReader(Reader& inner, Readings* record)
-      : Reader(inner.shape(), inner.forward_only()), inner_(inner), record_(record) {}
+  /// `record`, if given, receives each probe with its outputs.
+  /// Reads past `most_reads` are refused.
+  RecordingReader(Reader& inner, Readings* record, std::optional<int> most_reads = {})
+      : Reader(inner.shape(), inner.forward_only()), inner_(inner), record_(record), most_reads_(most_reads) {}
 
   OutputRange range(Direction direction) const override { return inner_.range(direction); }
   /// The time since construction that was not spent in reading.
@@ -26,6 +28,7 @@ class RecordingReader final : public Reader {
 
   Reader& inner_;
   Readings* record_;
+  std::optional<int> most_reads_;
   Clock::time_point started_ = Clock::now();
   Clock::duration reading_{};
 };

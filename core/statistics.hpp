@@ -7,6 +7,8 @@
 
 namespace fewread {
 
+/// P(Z < z), for a standard normal Z.
+double normal_below(double z);
 /// z with P(|Z| > z) = probability, for a standard normal Z.
 double two_sided_threshold(double probability);
 /// x with P(X > x) = probability, for X chi-square.

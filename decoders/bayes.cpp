@@ -21,6 +21,8 @@ constexpr int kReadsPerBatchedRead = 12;
 /// Where healthy cells have wandered from the reference, their tails hold the doubt and draw the chosen probes away
 /// from plain faults elsewhere. Dense and chosen probes then take turns, in runs of this many.
 constexpr int kDenseRun = 4;
+/// A line that seems dead is driven for this many dense reads, which tell it from the line of one shorted cell.
+constexpr int kReadsOfDeadLine = 4;
 
 class Bayes final : public FixedDecoder {
  public:
@@ -60,19 +62,21 @@ class Adaptive final : public Decoder {
       for (; read < next_look; ++read, go_dense = false) {
         const bool transposed = sides_ == Sides::Both && read % 2 == (request.earlier == nullptr ? 1 : 0);
         const Direction direction = transposed ? Direction::Transposed : Direction::Forward;
-        go_dense = go_dense || (wandering && read % (2 * kDenseRun) < kDenseRun);
+        const bool may_be_short = !inference.dead_lines().empty() && dense_reads < kReadsOfDeadLine;
+        go_dense = go_dense || may_be_short || (wandering && read % (2 * kDenseRun) < kDenseRun);
         Matrix probe =
             go_dense ? random_signs(1, shape.inputs(direction), read == 0 ? stream : stream.child(read))
                      : choose_probe(inference.posterior(), direction,
                                     {noise.cell / unit, noise.output / unit, noise.fixed / unit}, stream.child(read));
         dense_reads += std::ranges::count(probe.values(), 0) == 0 ? 1 : 0;
         for (const Line dead : inference.dead_lines()) {
-          if (dead.sensed != direction) probe(0, dead.index) = 0;
+          if (dead.sensed != direction && !may_be_short) probe(0, dead.index) = 0;
         }
         probes[direction].append(probe);
       }
       inference.add(read_all(reader, std::move(probes)));
       const auto done = [&](double slack) {
+        if (!inference.dead_lines().empty() && dense_reads < kReadsOfDeadLine) return false;
         return read > 1 && (inference.proved_dense() || inference.doubt() <= slack * doubt_);
       };
       if (done(kSlackOfRoughDoubt) || read == most_reads_) inference.settle();
@@ -117,7 +121,9 @@ Method bayes_method(Sides sides) {
                 return ladders;
               },
           .make = [sides](const Settings& design,
-                          const DesignContext&) { return std::make_shared<Bayes>(ProbePlan(design, sides)); }};
+                          const DesignContext&) { return std::make_shared<Bayes>(ProbePlan(design, sides)); },
+          .weighs_rails = true,
+          .for_any_probes = std::make_shared<Bayes>(ProbePlan({}, "dense"))};
 }
 
 Method adaptive_method(Sides sides) {
@@ -134,9 +140,10 @@ Method adaptive_method(Sides sides) {
                               .fallback = "0.01",
                               .max = 1}},
           .ladders = doubt_ladder,
-          .make = [sides](const Settings& design, const DesignContext&) {
-            return std::make_shared<Adaptive>(design, sides);
-          }};
+          .make = [sides](const Settings& design,
+                          const DesignContext&) { return std::make_shared<Adaptive>(design, sides); },
+          .weighs_rails = true,
+          .for_any_probes = std::make_shared<Bayes>(ProbePlan({}, "dense"))};
 }
 
 }  // namespace fewread

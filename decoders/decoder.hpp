@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "core/random.hpp"
@@ -17,11 +18,17 @@ struct Request {
   const Readings* earlier = nullptr;  ///< reads that another job took at this check, which a decoder may use too
 };
 
+/// The chance that a decoder lists a lone fault in this cell, with this deviation in the units of the weights.
+using ListingChance = std::function<double(Cell cell, double deviation)>;
+
 /// One method at one design. It holds no state, so threads may share it.
 class Decoder {
  public:
   virtual ~Decoder() = default;
   virtual FaultMap locate(Reader& reader, const Reference& reference, const Request& request, Stream stream) const = 0;
+  /// For a decoder whose own rule finds much less than its reads hold. Without one, a check takes it to find what a
+  /// matched filter would. The request has the noise.
+  virtual ListingChance listing_chance(const Reference& /*reference*/, const Request& /*request*/) const { return {}; }
 };
 
 /// A decoder whose probes do not depend on the reads, so that it also serves for recorded ones.

@@ -1,5 +1,6 @@
 #include "decoders/evidence.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/vector_math.hpp"
@@ -58,6 +59,14 @@ std::vector<float> Evidence::crossing_strengths(Direction d, int line) const {
   std::vector<float> strengths(drive[d].size(), precisions[opposite(d)].empty() ? own_drive : 0);
   if (!precisions[opposite(d)].empty()) add_scaled(strengths, own_drive, precisions[opposite(d)]);
   return strengths;
+}
+
+bool too_crowded(double faults, double outputs, Shape shape) {
+  constexpr double kCrowdedLine = 0.4;
+  constexpr double kFewFaults = 8;
+  constexpr double kOutputsPerFault = 12;
+  return faults > kCrowdedLine * std::min(shape.rows, shape.cols) && faults > kFewFaults &&
+         faults * kOutputsPerFault > outputs;
 }
 
 std::vector<float> column_energies(const Matrix& matrix, int cols) {

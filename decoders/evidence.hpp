@@ -36,6 +36,10 @@ struct Evidence {
   void subtract(Cell cell, float deviation);
 };
 
+/// Where lines commonly hold several faults, too few outputs for each can be fitted by a wrong map as well as by the
+/// right one.
+bool too_crowded(double faults, double outputs, Shape shape);
+
 /// For each column, the sum of its squared entries.
 std::vector<float> column_energies(const Matrix& matrix, int cols);
 

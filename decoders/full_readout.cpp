@@ -1,6 +1,7 @@
 #include "decoders/full_readout.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "core/packed_matrix.hpp"
@@ -50,13 +51,9 @@ class FullReadout final : public FixedDecoder {
     const Noise noise = request.noise ? *request.noise : noise_of_residuals(readings.probes, residuals, reference);
     const Matrix deviations = hadamard_ ? invert(probes, residuals[direction_]) : std::move(residuals[direction_]);
 
-    const double reads_of_cell = hadamard_ ? probes.rows() : 1;
-    const double fresh = (noise.cell * energy(probes.row(0)) + noise.output) / (reads_of_cell * readings.repeats);
-    const double error = std::sqrt(fresh + noise.fixed);
-    const double z = two_sided_threshold(kReadoutFalseAlarms / static_cast<double>(reference.shape().cells()));
+    const double error = error_of_cell(noise, probes.cols(), readings.repeats);
     const double visible = request.visible * reference.top();
-    // Where the rails decide what is visible, a fault may be measured a little below that.
-    const auto limit = static_cast<float>(std::max(z * error, knows_rails_ ? visible - 4 * error : visible));
+    const auto limit = static_cast<float>(least_listed(error, visible, reference.shape()));
 
     FaultMap map;
     for (int input = 0; input < deviations.rows(); ++input) {
@@ -76,7 +73,25 @@ class FullReadout final : public FixedDecoder {
     return map;
   }
 
+  ListingChance listing_chance(const Reference& reference, const Request& request) const override {
+    const double error = error_of_cell(request.noise.value_or(Noise{}), reference.shape().inputs(direction_), repeats_);
+    const double limit = least_listed(error, request.visible * reference.top(), reference.shape());
+    return [=](Cell /*cell*/, double deviation) { return normal_below((std::abs(deviation) - limit) / error); };
+  }
+
  private:
+  double error_of_cell(const Noise& noise, int lines, int repeats) const {
+    const double reads_of_cell = hadamard_ ? std::bit_ceil(static_cast<unsigned>(lines)) : 1;
+    const double fresh = (noise.cell * (hadamard_ ? lines : 1) + noise.output) / (reads_of_cell * repeats);
+    return std::sqrt(fresh + noise.fixed);
+  }
+
+  double least_listed(double error, double visible, Shape shape) const {
+    const double z = two_sided_threshold(kReadoutFalseAlarms / static_cast<double>(shape.cells()));
+    // Where the rails decide what is visible, a fault may be measured a little below that.
+    return std::max(z * error, knows_rails_ ? visible - 4 * error : visible);
+  }
+
   Direction direction_;
   bool hadamard_;
   bool knows_rails_;

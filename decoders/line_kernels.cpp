@@ -97,6 +97,29 @@ void square_and_divide_kernel(float* HWY_RESTRICT values, const float* HWY_RESTR
   for (size_t j = 0; j < size; ++j) values[j] = values[j] * values[j] / (strengths[j] + extra);
 }
 
+std::pair<float, float> extremes_kernel(const float* values, size_t size) {
+  float least = values[0];
+  float most = values[0];
+#pragma omp simd reduction(min : least) reduction(max : most)
+  for (size_t n = 0; n < size; ++n) {
+    least = values[n] < least ? values[n] : least;
+    most = values[n] > most ? values[n] : most;
+  }
+  return {least, most};
+}
+
+int count_equal_kernel(const float* values, size_t size, float value) {
+  int count = 0;
+#pragma omp simd reduction(+ : count)
+  for (size_t n = 0; n < size; ++n) count += values[n] == value ? 1 : 0;
+  return count;
+}
+
+void add_products_kernel(float* HWY_RESTRICT sums, float factor, const float* a, const float* b, size_t size) {
+#pragma omp simd
+  for (size_t j = 0; j < size; ++j) sums[j] += factor * a[j] * b[j];
+}
+
 }  // namespace fewread::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -106,6 +129,21 @@ namespace fewread {
 HWY_EXPORT(add_combination_kernel);
 HWY_EXPORT(best_input_kernel);
 HWY_EXPORT(square_and_divide_kernel);
+HWY_EXPORT(extremes_kernel);
+HWY_EXPORT(count_equal_kernel);
+HWY_EXPORT(add_products_kernel);
+
+std::pair<float, float> extremes(std::span<const float> values) {
+  return HWY_DYNAMIC_DISPATCH(extremes_kernel)(values.data(), values.size());
+}
+
+int count_equal(std::span<const float> values, float value) {
+  return HWY_DYNAMIC_DISPATCH(count_equal_kernel)(values.data(), values.size(), value);
+}
+
+void add_products(std::span<float> sums, float factor, std::span<const float> a, std::span<const float> b) {
+  HWY_DYNAMIC_DISPATCH(add_products_kernel)(sums.data(), factor, a.data(), b.data(), sums.size());
+}
 
 void add_combination(std::span<float> sums, const Matrix& rows, const Matrix& factors, int column) {
   if (rows.rows() > 0) HWY_DYNAMIC_DISPATCH(add_combination_kernel)(sums, rows, factors, column);

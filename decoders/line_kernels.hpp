@@ -14,6 +14,13 @@ void add_combination(std::span<float> sums, const Matrix& rows, const Matrix& fa
 /// values[j] = values[j]^2 / (strengths[j] + extra), or 0 where the divisor is.
 void square_and_divide(std::span<float> values, std::span<const float> strengths, float extra);
 
+/// sums[j] += factor a[j] b[j].
+void add_products(std::span<float> sums, float factor, std::span<const float> a, std::span<const float> b);
+
+/// The least and the largest of at least one value.
+std::pair<float, float> extremes(std::span<const float> values);
+int count_equal(std::span<const float> values, float value);
+
 struct BestInput {
   int input = 0;
   float score = 0;  ///< correlation^2 / strength, over the reads of both directions

@@ -34,6 +34,10 @@ struct Method {
   Options design_options;
   std::function<std::vector<Ladder>(const DesignContext&)> ladders;
   std::function<std::shared_ptr<const Decoder>(const Settings& design, const DesignContext&)> make;
+  /// It weighs each cell against the rails and gives probabilities, which a check may lower.
+  bool weighs_rails = false;
+  /// Decodes the reads of any probes. With it, a check can mend faulty reads and take more of them.
+  std::shared_ptr<const FixedDecoder> for_any_probes;
 
   /// Checks text such as "reads=8 probes=dense". A word alone, such as "dense", is the value of the choice that has it.
   Settings parse_design(const std::string& text) const;

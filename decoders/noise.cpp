@@ -49,6 +49,14 @@ Noise noise_of_residuals(const Probes& probes, const Both<Matrix>& residuals, co
           .fixed = rounding_variance(reference)};
 }
 
+Both<Matrix> expected_of(const Probes& probes, const Reference& reference) {
+  Both<Matrix> expected;
+  for (const Direction direction : kDirections) {
+    if (probes[direction].rows() > 0) expected[direction] = reference.expected(direction, probes[direction]);
+  }
+  return expected;
+}
+
 Both<Matrix> residuals_of(const Readings& readings, const Reference& reference) {
   Both<Matrix> residuals = readings.outputs;
   for (const Direction direction : kDirections) {

@@ -27,6 +27,9 @@ Noise measure_noise(Reader& reader, const Reference& reference, bool sense_outpu
 /// From the residuals alone, for recorded reads. More than half of the outputs must be free of faults.
 Noise noise_of_residuals(const Probes& probes, const Both<Matrix>& residuals, const Reference& reference);
 
+/// The reference's outputs in each direction that has probes.
+Both<Matrix> expected_of(const Probes& probes, const Reference& reference);
+
 /// Outputs less what the reference expects. A clipped output is a bound, so an expected value beyond it leaves nothing.
 Both<Matrix> residuals_of(const Readings& readings, const Reference& reference);
 

@@ -61,9 +61,9 @@ Method omp_method(Sides sides) {
           .needs_bound = true,
           .design_options = {reads_option("16"), probe_family_option("dense")},
           .ladders = published_ladders,
-          .make = [sides](const Settings& design, const DesignContext&) {
-            return std::make_shared<Omp>(ProbePlan(design, sides));
-          }};
+          .make = [sides](const Settings& design,
+                          const DesignContext&) { return std::make_shared<Omp>(ProbePlan(design, sides)); },
+          .for_any_probes = std::make_shared<Omp>(ProbePlan({}, "dense"))};
 }
 
 Method tuned_omp_method(Sides sides) {

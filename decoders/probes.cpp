@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/vector_math.hpp"
+
 namespace fewread {
 
 Matrix random_signs(int count, int lines, Stream stream) {
@@ -33,6 +35,15 @@ Matrix hadamard(int lines) {
     for (int j = 0; j < lines; ++j) probes(p, j) = std::popcount(static_cast<unsigned>(p & j)) % 2 == 0 ? 1 : -1;
   }
   return probes;
+}
+
+std::vector<int> dense_among(const Matrix& probes, int most) {
+  std::vector<int> dense;
+  for (int p = 0; p < probes.rows() && std::ssize(dense) < most; ++p) {
+    const float largest = max_abs(probes.row(p));
+    if (5 * energy(probes.row(p)) > largest * largest * static_cast<float>(probes.cols())) dense.push_back(p);
+  }
+  return dense;
 }
 
 }  // namespace fewread

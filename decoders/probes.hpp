@@ -17,4 +17,7 @@ Matrix one_hot(int count, int lines);
 /// Sylvester's Hadamard matrix of the next power of two, cut to `lines` columns, which stay orthogonal.
 Matrix hadamard(int lines);
 
+/// The numbers of the first probes that drive much of the tile.
+std::vector<int> dense_among(const Matrix& probes, int most = kMaxLines);
+
 }  // namespace fewread

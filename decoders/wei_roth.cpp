@@ -47,6 +47,21 @@ class Hybrid final : public Decoder {
     return map;
   }
 
+  /// The row must be flagged, and each of the column's tests be positive.
+  ListingChance listing_chance(const Reference& reference, const Request& request) const override {
+    const Shape shape = reference.shape();
+    const Noise noise = request.noise.value_or(Noise{});
+    const double flag = std::sqrt(chi_square_threshold(dense_reads_, kFalseAlarms / shape.rows));
+    const double z = two_sided_threshold(kFalseAlarms / (std::max(1, request.max_faults.value_or(1)) * code_.tests()));
+    const double error = std::sqrt(noise.variance(energy(tests_.row(0))));
+    const auto tests = static_cast<double>(code_.tests_of(0).size());
+    return [=, reads = dense_reads_](Cell /*cell*/, double deviation) {
+      // The root of a noncentral chi-square is nearly normal.
+      const double root = std::sqrt(reads * deviation * deviation / noise.variance(shape.cols) + reads - 1);
+      return normal_below(root - flag) * std::pow(normal_below(std::abs(deviation) / error - z), tests);
+    };
+  }
+
  private:
   std::vector<int> flag_rows(Reader& reader, const Reference& reference, const Noise& noise, Stream stream) const {
     const Shape shape = reader.shape();
@@ -73,9 +88,7 @@ class LineCode final : public Decoder {
   FaultMap locate(Reader& reader, const Reference& reference, const Request& request, Stream stream) const override {
     const Shape shape = reader.shape();
     const Matrix residuals = forward_residuals(reader, reference, random_signs(1, shape.cols, stream));
-    // The code assumes noise bounded by delta; this delta holds on all outputs of nine tiles in ten.
-    const double delta = two_sided_threshold(kFalseAlarms / shape.rows) *
-                         std::sqrt(request.noise.value_or(Noise{}).variance(shape.cols));
+    const double delta = noise_bound(shape, request);
     std::vector<bool> fired(code_.tests());
     for (int check = 0; check < code_.tests(); ++check) {
       fired[check] = std::abs(dot(checks_.row(check), residuals.row(0))) > energy(checks_.row(check)) * delta;
@@ -85,7 +98,25 @@ class LineCode final : public Decoder {
     return map;
   }
 
+  /// Each of the row's checks must fire.
+  ListingChance listing_chance(const Reference& reference, const Request& request) const override {
+    const double rows = energy(checks_.row(0));
+    const double limit = rows * noise_bound(reference.shape(), request);
+    const double error = std::sqrt(rows * request.noise.value_or(Noise{}).variance(reference.shape().cols));
+    const auto checks = static_cast<double>(code_.tests_of(0).size());
+    return [=](Cell /*cell*/, double deviation) {
+      const double z = (std::abs(deviation) - limit) / error;
+      return z < -6 ? 0 : std::pow(normal_below(z), checks);
+    };
+  }
+
  private:
+  /// The code assumes noise bounded by delta; this delta holds on all outputs of nine tiles in ten.
+  static double noise_bound(Shape shape, const Request& request) {
+    return two_sided_threshold(kFalseAlarms / shape.rows) *
+           std::sqrt(request.noise.value_or(Noise{}).variance(shape.cols));
+  }
+
   DisjunctMatrix code_;
   Matrix checks_;
 };

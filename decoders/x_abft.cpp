@@ -95,8 +95,7 @@ class XAbft final : public Decoder {
     const Shape shape = reader.shape();
     const Readings readings = read_all(reader, {.forward = probes(shape.cols)}, repeats_);
     const Matrix residuals = residuals_of(readings, reference).forward;
-    const int blocks = groups(shape.cols) * ((shape.rows + kBlockOutputs - 1) / kBlockOutputs);
-    const double limit = chi_square_threshold(2 * moments_, kChecksumFalseAlarms / blocks);
+    const double limit = flag_limit(shape);
 
     FaultMap map;
     for (int col = 0, first = 0; col < shape.cols; col += width_, first += moments_) {
@@ -125,7 +124,37 @@ class XAbft final : public Decoder {
     return map;
   }
 
+  /// The block must be flagged, and both ratios of its sums round to the right line.
+  ListingChance listing_chance(const Reference& reference, const Request& request) const override {
+    const double flag = std::sqrt(flag_limit(reference.shape()));
+    const Matrix levels = probes(width_);
+    std::array<double, kMostMoments> variances{};
+    for (int t = 0; t < moments_; ++t)
+      variances[t] = request.noise.value_or(Noise{}).variance(energy(levels.row(t)), repeats_);
+    return [=, width = width_, moments = moments_](Cell cell, double deviation) {
+      constexpr double kRows = kBlockOutputs;
+      constexpr double kSpread = kRows * (kRows * kRows - 1) / 12;  // of the outputs' numbers about their middle
+      const double off_middle = std::pow(cell.row % kBlockOutputs - (kRows - 1) / 2, 2);
+      const int input = cell.col % width;
+      double signal = 0;
+      for (int t = 0; t < moments; ++t) signal += std::pow(deviation * levels(t, input), 2) / variances[t];
+      const auto within_half = [&](double variance) {
+        return normal_below(std::abs(deviation) / 2 / std::sqrt(variance));
+      };
+      const double column =
+          within_half(kRows * width * width * (variances[1] + std::pow(levels(1, input), 2) * variances[0]));
+      return normal_below(std::sqrt(signal * (1 / kRows + off_middle / kSpread) + 2 * moments - 1) - flag) *
+             (2 * within_half((kSpread + kRows * off_middle) * variances[0]) - 1) *
+             (input == 0 || input == width - 1 ? column : 2 * column - 1);
+    };
+  }
+
  private:
+  double flag_limit(Shape shape) const {
+    const int blocks = groups(shape.cols) * ((shape.rows + kBlockOutputs - 1) / kBlockOutputs);
+    return chi_square_threshold(2 * moments_, kChecksumFalseAlarms / blocks);
+  }
+
   int groups(int inputs) const { return (inputs + width_ - 1) / width_; }
 
   /// Probe t of a group puts (u / r)^t on its input u.

@@ -51,6 +51,7 @@ struct OcpWriter::Body {
 
 OcpWriter::OcpWriter(const std::filesystem::path& path, const ScreenStart& start) : path_(path) {
   if (!path.empty()) {
+    refuse_to_replace_input(path);
     // A file that exists, such as /dev/null, is written in place, whoever owns its folder.
     std::error_code missing;
     if (!std::filesystem::exists(path, missing)) check_output_folder(path.parent_path());

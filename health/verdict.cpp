@@ -8,7 +8,7 @@ namespace {
 
 constexpr auto kVerdictNames = std::to_array<std::string_view>(
     {"no-silent-errors", "no-memory-errors", "no-stuck-cells", "injection-self-test-pass", "nondeterministic-kernel",
-     "outside-error-bound", "silent-data-corruption", "memory-errors", "stuck-cells", "not-sparse",
+     "undecided", "outside-error-bound", "silent-data-corruption", "memory-errors", "stuck-cells", "not-sparse",
      "injection-self-test-fail"});
 static_assert(kVerdictNames.size() == static_cast<size_t>(ScreenVerdict::SelfTestFail) + 1);
 

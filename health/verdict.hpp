@@ -13,6 +13,7 @@ enum class ScreenVerdict : std::uint8_t {
   NoStuckCells,
   SelfTestPass,
   NondeterministicKernel,  ///< a finding, and not a fault
+  Undecided,               ///< no alarm, from reads that would have missed too many faults
   OutsideErrorBound,
   SilentDataCorruption,
   MemoryErrors,

@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <boost/locale/utf.hpp>
 #include <cerrno>
@@ -23,6 +24,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr unsigned kChunkBytes = 1U << 18;
+
+thread_local std::vector<fs::path> guarded_inputs;
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
@@ -144,10 +147,39 @@ std::string read_text_file(const fs::path& path, size_t limit_bytes) {
 }
 
 void write_file(const fs::path& path, std::string_view bytes) {
+  refuse_to_replace_input(path);
   std::error_code error;
   // A pipe or a device, such as /dev/stdout, must be written to and not replaced.
   error = fs::is_other(path, error) ? write_bytes(path, bytes, false) : replace_file(path, bytes);
-  if (error) refuse("{}: cannot be written: {}. Choose another place.", path.string(), error.message());
+  if (error) fail_to_write(path, error);
+}
+
+void fail_to_write(const fs::path& path, std::error_code error) {
+  if (std::ranges::count(std::array{ENOSPC, EDQUOT, EFBIG, EIO}, error.value()) > 0)
+    throw std::system_error(error, path.string() + " cannot be written");
+  refuse("{}: cannot be written: {}. Choose another place.", path.string(), error.message());
+}
+
+bool same_file(const fs::path& first, const fs::path& second) {
+  std::error_code absent;
+  return fs::equivalent(first, second, absent);
+}
+
+InputGuard::InputGuard(const std::vector<fs::path>& inputs) : guarded_before_(guarded_inputs.size()) {
+  guarded_inputs.insert(guarded_inputs.end(), inputs.begin(), inputs.end());
+}
+
+InputGuard::~InputGuard() { guarded_inputs.resize(guarded_before_); }
+
+bool is_guarded_input(const fs::path& path) {
+  std::error_code absent;
+  return fs::is_regular_file(path, absent) &&
+         std::ranges::any_of(guarded_inputs, [&](const fs::path& input) { return same_file(input, path); });
+}
+
+void refuse_to_replace_input(const fs::path& path) {
+  if (is_guarded_input(path))
+    refuse("{}: is an input of this command, which would replace it. Write to another place.", path.string());
 }
 
 void check_output_folder(const fs::path& folder) {

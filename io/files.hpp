@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace fewread {
 
@@ -22,6 +23,28 @@ std::string_view as_text(std::string_view bytes, const std::string& name);
 
 /// Replaces the file in one step, so that a crash or a full disk leaves the old contents. Makes missing folders.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// A full or failing disk is a std::system_error. Any other cause is the user's to mend, and is refused.
+[[noreturn]] void fail_to_write(const std::filesystem::path& path, std::error_code error);
+
+/// Both exist, and are one file or folder under any names.
+bool same_file(const std::filesystem::path& first, const std::filesystem::path& second);
+
+/// While it lives, nothing that this thread writes replaces these files.
+class InputGuard {
+ public:
+  explicit InputGuard(const std::vector<std::filesystem::path>& inputs);
+  InputGuard(const InputGuard&) = delete;
+  InputGuard& operator=(const InputGuard&) = delete;
+  ~InputGuard();
+
+ private:
+  size_t guarded_before_;
+};
+
+bool is_guarded_input(const std::filesystem::path& path);
+/// Every writer calls it. A verb calls it earlier too, so that the refusal comes before its work.
+void refuse_to_replace_input(const std::filesystem::path& path);
 
 /// Refuses, without writing anything, a folder that could not be made or written to.
 void check_output_folder(const std::filesystem::path& folder);

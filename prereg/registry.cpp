@@ -156,6 +156,9 @@ FrozenStudy::FrozenStudy(const Registry& registry, const Registration& registrat
     : study(&study_named(registry.studies, registration.study, registration.id)), settings(study->options) {
   require_decoders(registration, registry.decoders);
   for (const auto& [name, value] : registration.settings) settings.set(name, value, registration.id);
+  // A budget that was registered before the option existed was of one age.
+  if (settings.declares("one-age") && !registration.settings.contains("one-age") && settings.number("age") > 0)
+    settings.set("one-age", "true", registration.id);
   layout = study->plan(settings);
   const auto require_same = [&](const TextMap& recorded, TextMap now, const char* cure) {
     for (const auto& [name, value] : recorded) {

@@ -62,13 +62,16 @@ Table text_table(const Names& headings) {
 
 Table budgets(const Table& summary, const Rows& rows) {
   Table table = text_table({"method", "met", "reads", "worst", "+ calibration", "F1", "escapes", "at most",
-                            "false alarms", "finds from", "design"});
+                            "false alarms", "undecided", "scored", "finds from", "design"});
   for (const size_t row : rows) {
     const auto shown = [&](const char* column) { return summary.shown(row, column); };
-    const auto share = [&](const char* column) { return fmt::format("{:.3g}%", 100 * summary.number(row, column)); };
+    const auto share = [&](const char* column) {
+      return summary.has_column(column) ? fmt::format("{:.3g}%", 100 * summary.number(row, column)) : "-";
+    };
     table.add_row({shown("method"), summary.number(row, "meets_bar") != 0 ? "yes" : "no", shown("reads"),
                    shown("max_reads"), shown("calibration_reads"), shown("f1"), share("escape_rate"),
-                   share("escape_high"), shown("false_alarms"), shown("smallest_deviation"), shown("design")});
+                   share("escape_high"), shown("false_alarms"), share("undecided_share"), share("scored_share"),
+                   shown("smallest_deviation"), shown("design")});
   }
   return table;
 }
@@ -103,6 +106,8 @@ Names remarks(const Table& summary, const Rows& rows) {
     const std::string method = summary.text(row, "method");
     if (summary.number(row, "meets_bar") == 0)
       lines.push_back(fmt::format("Out of reach for {}: {}.", method, summary.text(row, "reason")));
+    if (summary.number(row, "meets_bar") != 0 && summary.has_column("command"))
+      lines.push_back(fmt::format("For {} on your own tile: {}", method, summary.text(row, "command")));
     if (summary.number(row, "use_full_readout") != 0 && method != kFullReadout) beaten.push_back(method);
     if (summary.number(row, "throughput_lost") > 1)
       lines.push_back(fmt::format("A check by {} takes longer than the interval between checks.", method));
@@ -156,8 +161,9 @@ Layout lay_out_budgets(const StudyResult& result) {
   const Table& summary = result.summary;
   const Names keys{"faults", "noise", "target"};
   Layout layout{
-      {.sentences = {"Mean reads a tile for each target. \"Finds from\" is the smallest deviation found 95% of "
-                     "the time, as a share of the largest weight."}}};
+      {.sentences = {
+           "Mean reads a tile for each target. \"Finds from\" is the smallest deviation found 95% of "
+           "the time, as a share of the largest weight. \"Scored\" is the share of faults that are visible."}}};
   for (const Rows& rows : cases(summary, keys)) {
     layout.push_back({.caption = describe(summary, rows[0], keys), .parts = {budgets(summary, rows)}});
     layout.push_back({.parts = {costs(summary, rows)}});

@@ -10,6 +10,8 @@ namespace fewread {
 namespace {
 
 constexpr size_t kMostChecksShown = 12;
+/// Or a loss within the sampling error would fill the panel.
+constexpr double kLeastPointsShown = 5;
 
 bool varies(const Table& table, const char* column) { return group_rows(table, all_rows(table), column).size() > 1; }
 
@@ -33,10 +35,17 @@ std::vector<RowGroup> policies_in(const Table& summary) {
   return policies;
 }
 
+std::string spare_unit(const Table& summary) {
+  if (!summary.has_column("spare_kind")) return "cells or lines";
+  const std::string kind = summary.text(0, "spare_kind");
+  return kind == "lines" ? "rows, and as many columns" : kind;
+}
+
 /// Those of the columns that hold a number other than 0 somewhere.
 std::vector<std::string> telling(const Table& table, std::vector<std::string> names) {
   std::erase_if(names, [&](const std::string& name) {
-    return std::ranges::none_of(table.numbers(name), [](double value) { return std::abs(value) > 0; });
+    return !table.has_column(name) ||
+           std::ranges::none_of(table.numbers(name), [](double value) { return std::abs(value) > 0; });
   });
   return names;
 }
@@ -69,13 +78,14 @@ Layout lay_out_loop(const StudyResult& result) {
     const size_t last = policy.rows.back();
     if (std::isnan(summary.number(last, "spares_needed"))) continue;
     sizing.sentences.push_back(fmt::format(
-        "{}: each tile needs {} spares, false remaps included; the mean tile uses {}.{}", policy.value,
-        summary.text(last, "spares_needed"), summary.shown(last, "spares_used"),
+        "{}: each tile needs {} spares ({}), false remaps included; the mean tile uses {}.{}", policy.value,
+        summary.text(last, "spares_needed"), spare_unit(summary), summary.shown(last, "spares_used"),
         summary.number(last, "extrapolated") != 0 ? " That tail is extrapolated from the simulated tiles." : ""));
   }
-  const std::vector<std::string> columns = telling(
-      summary, {"wave", "accuracy", "accuracy_before", "reads", "read_share", "setup_reads", "recall", "false_remaps",
-                "faults_left", "spares_left", "exhausted_share", "chip_seconds", "chip_joules"});
+  const std::vector<std::string> columns =
+      telling(summary,
+              {"wave", "accuracy", "accuracy_before", "reads", "read_share", "setup_reads", "recall", "undecided_share",
+               "false_remaps", "faults_left", "spares_left", "exhausted_share", "chip_seconds", "chip_joules"});
   Layout layout{{.parts = {labelled(summary, columns, shown)}}, sizing};
 
   const auto swept = result.extras.find("policies");
@@ -98,11 +108,11 @@ std::vector<Chart> chart_loop(const StudyResult& result) {
                         ? Axis{.label = "years"}
                         : Axis{.label = "wave", .marks = marks_of(summary, "wave", plain_number)};
   const bool timed = time.marks.empty();
-  const std::map<std::string, std::pair<const char*, const char*>> words{
-      {"accuracy", {"accuracy", "percent"}},
+  const std::map<std::string, std::pair<std::string, std::string>> words{
+      {"accuracy", {"accuracy, with 95% intervals; dashed: as programmed", "percent"}},
       {"reads", {"reads of a check", "reads a tile"}},
       {"recall", {"recall", "share of the new visible faults"}},
-      {"spares_left", {"spares left", "spares a tile"}}};
+      {"spares_left", {"spares left on a tile", spare_unit(summary)}}};
   std::vector<Panel> panels;
   for (const std::string& name : telling(summary, {"accuracy", "reads", "recall", "spares_left"})) {
     const auto [title, unit] = words.at(name);
@@ -114,6 +124,14 @@ std::vector<Chart> chart_loop(const StudyResult& result) {
         if (std::isnan(summary.number(row, name))) continue;
         curve.x.push_back(timed ? summary.number(row, "age_seconds") / kSecondsPerYear : summary.number(row, "wave"));
         curve.y.push_back(summary.number(row, name));
+        if (name != "accuracy") continue;
+        // The interval is that of the difference from the programmed network, on the same images.
+        const double loss = summary.number(row, "accuracy_loss");
+        const double width = summary.number(row, "accuracy_loss_high") - loss;
+        curve.low.push_back(curve.y.back() - width);
+        curve.high.push_back(curve.y.back() + width);
+        panel.rule = curve.y.back() + loss;
+        panel.y.spans = {*panel.rule - kLeastPointsShown, *panel.rule};
       }
       panel.curves.push_back(std::move(curve));
     }

@@ -17,7 +17,8 @@ struct RunRequest {
   std::function<void(const StudyResult&)> show;  ///< optional; called first, so that a full disk loses no result
 };
 
-/// Shares the work with the other ranks, if start_ranks() found any.
+/// Shares the work with the other ranks, if start_ranks() found any. With `out`, the settings must declare
+/// --overwrite.
 StudyResult run_study(const Study& study, const Settings& settings, const RunRequest& request);
 
 }  // namespace fewread

@@ -6,8 +6,8 @@
 #include "core/version.hpp"
 #include "io/files.hpp"
 #include "io/hdf5_tables.hpp"
-#include "io/json_limits.hpp"
 #include "io/table_text.hpp"
+#include "studies/output_folder.hpp"
 
 namespace fewread {
 namespace {
@@ -43,15 +43,8 @@ void write_result_files(const std::filesystem::path& folder, const StudyResult& 
 }
 
 void refuse_other_run_format(const std::filesystem::path& folder) {
-  const std::filesystem::path file = folder / "run.json";
-  std::error_code absent;
-  if (!is_regular_file(file, absent)) return;
-  const std::string text = read_file(file, 16 * kMebibyte);
-  if (const auto excess = json_excess(text, {.keys = 10'000}))
-    refuse("{}: {}, the limit. Restore it from a copy.", file.string(), *excess);
-  const auto json = nlohmann::json::parse(text, nullptr, false);
-  if (json.contains("format") && json["format"] != kRunFormat)
-    refuse("{}: its format is unknown to this release. Upgrade fewread.", file.string());
+  if (described_in(folder, "format").value_or(kRunFormat) != kRunFormat)
+    refuse("{}: its format is unknown to this release. Upgrade fewread.", (folder / "run.json").string());
 }
 
 }  // namespace fewread

@@ -6,6 +6,8 @@
 #include <optional>
 
 #include "core/vector_math.hpp"
+#include "decoders/line_kernels.hpp"
+#include "decoders/probes.hpp"
 
 namespace fewread {
 namespace {
@@ -16,6 +18,44 @@ constexpr double kHugeMeanSquare = 24;
 /// A dead line's energy is at least this many times that of a quiet line.
 constexpr double kLoudness = 5;
 constexpr int kLeastReadsForRail = 3;
+
+/// Each read's mean square over the quiet lines, and `least` more.
+std::vector<double> quiet_variances(const Matrix& reads, const std::vector<float>& weights, double least) {
+  std::vector<double> variances(reads.rows(), least);
+  const double quiet_lines = std::reduce(weights.begin(), weights.end(), 0.0);
+  for (int p = 0; p < reads.rows(); ++p) {
+    for (int line = 0; line < reads.cols(); ++line)
+      variances[p] += weights[line] * reads(p, line) * reads(p, line) / quiet_lines;
+  }
+  return variances;
+}
+
+/// A line's sum of squares about its own mean, in units of each read's variance.
+double variation(const Matrix& reads, int line, const std::vector<int>& among, const std::vector<double>& variances) {
+  double precision = 0, sum = 0, squares = 0;
+  for (const int p : among) {
+    const double value = reads(p, line) - reads(among.front(), line);
+    precision += 1 / variances[p];
+    sum += value / variances[p];
+    squares += value * value / variances[p];
+  }
+  return squares - sum * sum / precision;
+}
+
+/// What is left of a line's squared residuals, in units of each read's variance, after the cell that explains most.
+double beyond_one_cell(const Matrix& probes, const Matrix& residuals, int line, const std::vector<double>& variances) {
+  std::vector<float> correlations(probes.cols());
+  std::vector<float> strengths(probes.cols());
+  double squares = 0;
+  for (int p = 0; p < probes.rows(); ++p) {
+    const auto weight = static_cast<float>(1 / variances[p]);
+    squares += weight * residuals(p, line) * residuals(p, line);
+    add_scaled(correlations, weight * residuals(p, line), probes.row(p));
+    add_products(strengths, weight, probes.row(p), probes.row(p));
+  }
+  square_and_divide(correlations, strengths, 0);
+  return squares - max_abs(correlations);
+}
 
 bool stuck_on_one_rail(const Matrix& probes, const Matrix& residuals, Line line, const std::vector<double>& variances,
                        const Prior& prior) {
@@ -46,12 +86,7 @@ void find_dead_lines(const Probes& probes, const Both<Matrix>& residuals, const 
   for (const Direction d : kDirections) {
     const Matrix& reads = residuals[d];
     if (reads.rows() == 0) continue;
-    std::vector<double> variances(reads.rows(), std::pow(1e-3 * top, 2));
-    const double quiet_lines = std::reduce(weights[d].begin(), weights[d].end(), 0.0);
-    for (int p = 0; p < reads.rows(); ++p) {
-      for (int line = 0; line < reads.cols(); ++line)
-        variances[p] += weights[d][line] * reads(p, line) * reads(p, line) / quiet_lines;
-    }
+    const std::vector<double> variances = quiet_variances(reads, weights[d], std::pow(1e-3 * top, 2));
     for (int index = 0; index < reads.cols(); ++index) {
       const Line line{d, index};
       if (weights[d][index] > 0 || std::ranges::count(dead, line) > 0) continue;
@@ -67,6 +102,31 @@ void find_dead_lines(const Probes& probes, const Both<Matrix>& residuals, const 
       if (loudness < kLoudness) continue;
       if (huge || square > kHugeMeanSquare * top * top || stuck_on_one_rail(probes[d], reads, line, variances, prior))
         dead.push_back(line);
+    }
+  }
+}
+
+void find_silent_lines(const Probes& probes, const Both<Matrix>& outputs, float unit, const Both<Matrix>& residuals,
+                       const LineWeights& weights, std::vector<Line>& dead) {
+  for (const Direction d : kDirections) {
+    // One stuck cell can silence a line where few lines are driven.
+    const std::vector<int> dense = dense_among(probes[d]);
+    const int reads = static_cast<int>(dense.size());
+    if (reads < kLeastReadsForRail) continue;
+    std::vector<double> variances;
+    for (int index = 0; index < outputs[d].cols(); ++index) {
+      if (weights[d][index] > 0 && outputs[d](dense[0], index) != outputs[d](dense[1], index)) continue;
+      if (variances.empty())
+        variances = quiet_variances(residuals[d], weights[d], 1e-12 * energy(outputs[d].row(0)) * unit * unit + 1e-30);
+      const double seen = variation(outputs[d], index, dense, variances) * unit * unit;
+      const double lacking = variation(residuals[d], index, dense, variances);
+      // As for a rail, the last test bounds the chance that faults cancel the line's outputs so nearly by accident.
+      const double quiet = 3 * reads + 6;
+      if (!(lacking > kLoudness * reads && seen < quiet && std::pow(seen / lacking, (reads - 2) / 2.0) < 1e-5))
+        continue;
+      // A line of one large weight falls silent when that cell sticks off, but keeps its noise.
+      if (seen > 0 && beyond_one_cell(probes[d], residuals[d], index, variances) < quiet) continue;
+      if (std::ranges::count(dead, Line{d, index}) == 0) dead.push_back({d, index});
     }
   }
 }

@@ -12,6 +12,11 @@ namespace fewread {
 void find_dead_lines(const Probes& probes, const Both<Matrix>& residuals, const LineWeights& weights,
                      const Prior& prior, std::vector<Line>& dead);
 
+/// Adds the lines whose outputs stay at one value where they should vary, as behind a dead converter. Residuals are
+/// `unit` times as large as outputs.
+void find_silent_lines(const Probes& probes, const Both<Matrix>& outputs, float unit, const Both<Matrix>& residuals,
+                       const LineWeights& weights, std::vector<Line>& dead);
+
 /// Silences the line's own outputs. Driven, it disturbs every crossing line by an unknown amount, so those reads are
 /// rotated until only one of them drives it, and that one is dropped.
 void remove_line(Evidence& reads, Line line);

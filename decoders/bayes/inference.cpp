@@ -18,13 +18,6 @@ constexpr float kSure = 0.9F;
 constexpr size_t kPlainFaults = 5;
 constexpr double kLeastUsefulF1 = 0.6;
 constexpr float kPlainProbability = 0.85F;
-/// Past this spread, in units of the largest weight, a fifth of all cells have moved visibly.
-constexpr double kDenseSpread = 0.08;
-/// Where lines commonly hold several faults, too few outputs for each can be fitted by a wrong map as well as by the
-/// right one, and the truncated sums do not show it.
-constexpr double kCrowdedLine = 0.4;
-constexpr double kFewFaults = 8;
-constexpr double kOutputsPerFault = 12;
 /// The share of faults that stick off the rails starts here, with the weight of this many faults.
 constexpr double kUsualOffRailShare = 0.02;
 constexpr double kOffRailPriorFaults = 16;
@@ -149,13 +142,11 @@ bool Inference::proved_dense() const {
 }
 
 bool Inference::crowded() const {
-  const Shape shape = reference_.shape();
   double outputs = 0;
   for (const Direction d : kDirections) outputs += static_cast<double>(log_.residuals()[d].values().size());
   double faults = 0;
   for (const Candidate& candidate : posterior_.candidates) faults += candidate.probability;
-  return faults > kCrowdedLine * std::min(shape.rows, shape.cols) && faults > kFewFaults &&
-         faults * kOutputsPerFault > outputs;
+  return too_crowded(faults, outputs, reference_.shape());
 }
 
 Inference::Decision Inference::decide() const {
@@ -210,6 +201,11 @@ FaultMap Inference::map() const {
     (c < reported ? map.cells : map.doubtful)
         .push_back(
             {candidate.cell, static_cast<float>(candidate.deviation * top), std::min(candidate.probability, 1.0F)});
+  }
+  for (const Candidate& shorted : log_.shorts()) {
+    for (auto* suspects : {&map.cells, &map.doubtful})
+      std::erase_if(*suspects, [&](const Suspect& suspect) { return suspect.cell == shorted.cell; });
+    map.cells.push_back({shorted.cell, static_cast<float>(shorted.deviation * top), 1});
   }
   return map;
 }

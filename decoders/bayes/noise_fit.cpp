@@ -161,8 +161,8 @@ NoiseFit fit_noise(const Probes& probes, const Both<Matrix>& residuals, const Li
   return fit;
 }
 
-Evidence whiten(const Probes& probes, const Both<Matrix>& residuals, const Noise& noise, const Reference& reference) {
-  Evidence evidence = weigh(probes, residuals, noise, reference);
+Evidence whiten(Probes probes, Both<Matrix> residuals, const Noise& noise, const Reference& reference) {
+  Evidence evidence = weigh(std::move(probes), std::move(residuals), noise, reference);
   if (noise.fixed == 0) return evidence;
   // The weighed reads have unit variances and the correlations below. Forward substitution with their Cholesky factor
   // leaves each read only what the earlier ones do not predict.
@@ -173,6 +173,7 @@ Evidence whiten(const Probes& probes, const Both<Matrix>& residuals, const Noise
       double left = 1;
       for (int q = 0; q < p; ++q) {
         const auto link = static_cast<float>(fixed * dot(weighed.row(p), evidence.probes[d].row(q)));
+        if (link == 0) continue;
         add_scaled(evidence.probes[d].row(p), -link, evidence.probes[d].row(q));
         add_scaled(evidence.residuals[d].row(p), -link, evidence.residuals[d].row(q));
         left -= link * link;

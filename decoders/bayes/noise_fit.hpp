@@ -28,6 +28,6 @@ NoiseFit fit_noise(const Probes& probes, const Both<Matrix>& residuals, const Li
 
 /// Evidence whose noise is white, although the fixed part ties reads together: repeating a probe does not average it
 /// out.
-Evidence whiten(const Probes& probes, const Both<Matrix>& residuals, const Noise& noise, const Reference& reference);
+Evidence whiten(Probes probes, Both<Matrix> residuals, const Noise& noise, const Reference& reference);
 
 }  // namespace fewread

@@ -46,6 +46,9 @@ struct Posterior {
   double faults = 0;                  ///< the estimate of Prior::faults
 };
 
+/// Past this spread, in units of the largest weight, a fifth of all cells have moved visibly.
+inline constexpr double kDenseSpread = 0.08;
+
 /// Off-rail deviations are taken to be uniform over this range.
 inline constexpr float kOffRailRange = 2;
 

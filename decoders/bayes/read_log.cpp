@@ -7,6 +7,7 @@
 
 #include "core/vector_math.hpp"
 #include "decoders/bayes/dead_lines.hpp"
+#include "decoders/bayes/shorts.hpp"
 
 namespace fewread {
 namespace {
@@ -26,13 +27,15 @@ double mean_beyond(double bound) {
 
 }  // namespace
 
-void ReadLog::add(const Readings& readings) {
+void ReadLog::add(const Readings& readings) { add(readings, expected_of(readings.probes, reference_)); }
+
+void ReadLog::add(const Readings& readings, const Both<Matrix>& expected) {
   const bool first = probes_.forward.rows() + probes_.transposed.rows() == 0;
   for (const Direction d : kDirections) {
     if (readings.probes[d].rows() == 0) continue;
     probes_[d].append(readings.probes[d]);
     outputs_[d].append(readings.outputs[d]);
-    expected_[d].append(reference_.expected(d, readings.probes[d]));
+    expected_[d].append(expected[d]);
     range_[d] = readings.range[d];
   }
   if (first && !reference_.measured()) find_units();
@@ -77,6 +80,8 @@ Both<Matrix> ReadLog::subtract(const Prior& prior, const Noise& noise) {
     }
   }
   left.residuals = residuals_;
+  for (const Candidate& cell : shorts_) left.subtract(cell.cell, cell.deviation * top);
+  if (!shorts_.empty()) residuals_ = left.residuals;
   for (const Candidate& sure : prior.sure) left.subtract(sure.cell, sure.deviation * top);
 
   // A clipped output says only that the true one lay beyond it. It takes its expected value given that, which is EM.
@@ -137,7 +142,7 @@ bool ReadLog::fit_level(Prior& prior, const Both<Matrix>& left, const LineWeight
   return moved;
 }
 
-Both<Matrix> ReadLog::refit(Prior& prior, LineWeights& weights, const Noise& noise) {
+Both<Matrix> ReadLog::refit_level(Prior& prior, LineWeights& weights, const Noise& noise) {
   constexpr int kMostRounds = 3;
   const LineWeights trusted = weights;
   Both<Matrix> left;
@@ -147,8 +152,23 @@ Both<Matrix> ReadLog::refit(Prior& prior, LineWeights& weights, const Noise& noi
     drop_loud_lines(left, weights);
     if (round == kMostRounds || !fit_level(prior, left, weights)) break;
   }
+  return left;
+}
+
+Both<Matrix> ReadLog::refit(Prior& prior, LineWeights& weights, const Noise& noise) {
+  const LineWeights trusted = weights;
+  Both<Matrix> left = refit_level(prior, weights, noise);
+  if (fit_shorts(probes_, left, reference_, shorts_)) {
+    for (const Candidate& cell : shorts_) {
+      std::erase_if(dead_lines_, [&](Line line) { return line.holds(cell.cell); });
+      std::erase_if(prior.sure, [&](const Candidate& sure) { return sure.cell == cell.cell; });
+    }
+    weights = trusted;
+    left = refit_level(prior, weights, noise);
+  }
   usable_probes_ = probes_;
   find_dead_lines(probes_, residuals_, weights, prior, dead_lines_);
+  find_silent_lines(probes_, outputs_, unit_, residuals_, weights, dead_lines_);
   if (dead_lines_.empty()) return left;
 
   std::erase_if(prior.sure, [&](const Candidate& sure) {

@@ -34,7 +34,8 @@ CertificateFiles::CertificateFiles(const ResolvedRequest& request, const FaultLi
 
   option("gpu-report", [&](const Source& source) { report = read_gpu_report(source); });
   option("kernel-log", [&](const Source& source) { log = read_xid_log(source); });
-  option("fault-map", [&](const Source& source) { read_fault_facts(source, read_fault_list, common); });
+  option("fault-map",
+         [&](const Source& source) { finding_on_map = read_fault_facts(source, read_fault_list, common); });
   option("firmware", [&](const Source& source) { common.read("firmware_sha256", source.sha256, source); });
   for (const std::string& file : settings.texts("screens")) {
     take("screens", file, [&](const Source& source) {

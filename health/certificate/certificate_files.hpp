@@ -25,6 +25,7 @@ struct CertificateFiles {
   std::optional<GpuReport> report;
   std::optional<XidLog> log;
   FactSheet common;  ///< those of the fault map and the firmware image
+  std::optional<std::string> finding_on_map;
   ScreenStreams screens;
   std::optional<WearFile> fleet;
   std::optional<WearFile> history;

@@ -2,8 +2,8 @@
 
 #include "health/certificate/certificate_files.hpp"
 #include "health/certificate/certificate_json.hpp"
-#include "health/certificate/stored_json.hpp"
 #include "io/files.hpp"
+#include "io/stored_json.hpp"
 
 namespace fewread {
 

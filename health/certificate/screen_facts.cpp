@@ -14,6 +14,7 @@ bool screen_failed(const ScreenRecord& record) { return is_failure(record.verdic
 /// Empty where the result counts.
 std::string why_uncounted(const ScreenRecord& record, std::span<const ScreenRecord> records) {
   if (record.is_self_test()) return "a self-test is no result";
+  if (record.verdict() == ScreenVerdict::Undecided) return "the screen is undecided";
   if (screen_failed(record)) return "";
   if (!record.complete()) return "the run is incomplete: " + record.problem;
   const SelfTest test = self_test_of(record, records);
@@ -37,8 +38,11 @@ void read_tile_screen(const ScreenRecord& record, const Source& source, FactShee
     const auto cells = step.measurements.find("stuck_cells");
     const auto lines = step.measurements.find("stuck_lines");
     if (cells == step.measurements.end() || lines == step.measurements.end()) continue;
-    keep_larger(facts, "stuck_cells", cells->second, source);
-    keep_larger(facts, "stuck_lines", lines->second, source);
+    const auto known = [&](const char* name) {
+      return step.measurements.contains(name) ? step.measurements.at(name) : 0;
+    };
+    keep_larger(facts, "stuck_cells", cells->second + known("known_cells"), source);
+    keep_larger(facts, "stuck_lines", lines->second + known("known_lines"), source);
   }
 }
 
@@ -58,6 +62,8 @@ std::vector<std::string> ScreenStreams::read_into(const std::vector<std::string>
     const std::string obstacle = ours ? why_uncounted(record, records) : "the stream is of another part";
     if (ours && record.verdict() == ScreenVerdict::SelfTestFail)
       findings.push_back(fmt::format("the self-test in {} failed", record.source));
+    if (ours && record.verdict() == ScreenVerdict::Undecided)
+      findings.push_back(fmt::format("the screen in {} is undecided, so the tile may have faults", record.source));
     if (!obstacle.empty()) {
       const bool says_more = fact.note.empty() || (ours && !record.is_self_test());
       if (!fact.assessed() && says_more) facts.read(name, {}, sources[i], obstacle);

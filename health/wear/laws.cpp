@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/statistics.hpp"
+
 namespace fewread {
 namespace {
 
@@ -14,8 +16,6 @@ using InDoubles = policies::policy<policies::promote_double<false>, policies::ov
 
 /// Past this shape the cube root of a gamma is normal to 1e-8 (Wilson and Hilferty), and the series converge slowly.
 constexpr double kNormalShape = 1e6;
-
-double normal_below(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
 
 /// The chance of `count` or more, from the logarithm of the first mass and the ratio of each mass to the one before.
 template <typename Ratio>

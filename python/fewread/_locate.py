@@ -30,7 +30,7 @@ _TABLES = {"cells": _SUSPECT, "doubtful": _SUSPECT, "truth": _CELL, "lines": {"k
 def _fault_map(printed: str) -> Record:
     parts = json.loads(printed)
     found = Record({k: table_of_rows(v, _TABLES[k]) if k in _TABLES else from_json(v) for k, v in parts.items()})
-    found.exit_status = int(found.status == "not-sparse")
+    found.exit_status = int(found.status not in ("clean", "located"))
     return found
 
 
@@ -56,8 +56,8 @@ def locate(
     """Finds the stuck cells of one tile: status, reads, cells, lines and more, as in the command's JSON.
 
     `source` is a Tile, a Reader, Readings, or a function of a direction and a probe. With `reference` as a matrix or a
-    file, every option of the command applies. With a Reference, only method, noise, reads, design, max_faults, visible
-    and seed do, and `method` may be a Decoder class.
+    file, every option of the command applies. With a Reference, only method, noise, reads, design, max_reads,
+    max_faults, visible, stuck_high_share and seed do, and `method` may be a Decoder class.
     """
     given: dict[str, Any] = dict(options)
     if isinstance(source, Tile):

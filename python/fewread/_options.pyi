@@ -22,6 +22,7 @@ class BudgetOptions(TypedDict, total=False):
     max_escape: float | str | Iterable[float | str] | None
     max_false_alarms: float | None
     max_instances: int | None
+    one_age: bool | None
     tile: int | str | tuple[int, int] | None
     weights: _Data | None
     encoding: Literal["offset", "pair"] | None
@@ -56,6 +57,7 @@ class BudgetOptions(TypedDict, total=False):
     tiles: int | None
     tiles_at_once: int | None
     out: _Path | None
+    overwrite: bool | None
     timing: bool | None
     format: Literal["text", "csv", "json", "markdown", "latex"] | None
     seed: int | None
@@ -125,6 +127,7 @@ class DriftOptions(TypedDict, total=False):
     clamp: bool | None
     flicker_noise: bool | None
     out: _Path | None
+    overwrite: bool | None
     timing: bool | None
     format: Literal["text", "csv", "json", "markdown", "latex"] | None
     seed: int | None
@@ -219,6 +222,7 @@ class LocateOptions(TypedDict, total=False):
     check_interval: float | str | timedelta | None
     reference_arithmetic: _Path | None
     out: _Path | None
+    overwrite: bool | None
     format: Literal["text", "csv", "json", "markdown", "latex"] | None
     seed: int | None
     threads: int | None
@@ -283,6 +287,7 @@ class LoopOptions(TypedDict, total=False):
     signed_phases: int | None
     tiles_at_once: int | None
     out: _Path | None
+    overwrite: bool | None
     timing: bool | None
     format: Literal["text", "csv", "json", "markdown", "latex"] | None
     seed: int | None
@@ -326,6 +331,7 @@ class ProbesOptions(TypedDict, total=False):
     family: Literal["dense", "sparse", "coded", "graded"] | None
     amplitude: float | None
     out: _Path | None
+    overwrite: bool | None
     format: Literal["text", "csv", "json", "markdown", "latex"] | None
     seed: int | None
     threads: int | None
@@ -364,6 +370,7 @@ class RunOptions(TypedDict, total=False):
 
 class ScreenOptions(TypedDict, total=False):
     out: _Path | None
+    overwrite: bool | None
     inject: int | None
     duration: float | str | timedelta | None
     backend: Literal["cpu", "cuda"] | None
@@ -457,6 +464,7 @@ class TableOptions(TypedDict, total=False):
     check_interval: float | str | timedelta | None
     reference_arithmetic: _Path | None
     out: _Path | None
+    overwrite: bool | None
     timing: bool | None
     format: Literal["text", "csv", "json", "markdown", "latex"] | None
     seed: int | None

@@ -13,8 +13,6 @@ namespace {
 constexpr double kUsualF1 = 0.9;
 constexpr double kUsualFalseAlarms = 0.1;
 constexpr int kUsualFaults = 16;
-/// Spent on a target that the instance limit puts out of reach, to show how near a method comes.
-constexpr int kTokenInstances = 1000;
 
 Option fractions_option(std::string name, std::string value_name, std::string help) {
   return {.name = std::move(name),
@@ -57,6 +55,15 @@ std::vector<Target> targets_of(const Settings& settings) {
     targets.push_back(target);
   }
   return targets;
+}
+
+/// Young PCM has larger errors and more visible faults than old PCM, so the oldest tile need not be the hardest. Drift
+/// goes with the logarithm of time, and so does the middle age.
+std::vector<double> ages_of(const Settings& settings, const TileSetup& setup) {
+  if (!setup.pcm || settings.flag("one-age") || setup.age <= setup.check_interval) return {setup.age};
+  const double middle = std::sqrt(std::max(setup.check_interval, setup.pcm->device.first_read) * setup.age);
+  if (middle > setup.age / 3) return {setup.check_interval, setup.age};
+  return {setup.check_interval, middle, setup.age};
 }
 
 /// Full readout's ladders have the same prices. As one ladder, the search ends at the first design that serves.
@@ -115,6 +122,9 @@ Columns summary_columns() {
       {"sufficient_reads", ColumnType::Real, "the reads that the study's sufficient condition for OMP asks for", 0});
   add_costs("sufficient_");
   columns.push_back({"reason", ColumnType::Text, "why the target was not met"});
+  for (const char* name : {"undecided_share", "coverage", "scored_share"}) columns.push_back(mean_column(name));
+  columns.push_back({"age_seconds", ColumnType::Real, "the age that this row is of: the worst of those tried"});
+  columns.push_back({"command", ColumnType::Text, "what gives your own tile the probes that were sized"});
   return columns;
 }
 
@@ -148,7 +158,11 @@ Options BudgetPlan::options(const std::vector<Method>& offered) {
        .help = "the most fault draws for one design; a target takes as many as it needs, up to this",
        .fallback = "100000",
        .min = 2,
-       .max = kMostTrials}};
+       .max = kMostTrials},
+      {.name = "one-age",
+       .kind = OptionKind::Flag,
+       .help = "size for --age alone, and not for the worst age up to it",
+       .fallback = "false"}};
   return Chip::with_options(own + WeightSource::options() + TileSetup::options());
 }
 
@@ -160,7 +174,10 @@ BudgetPlan::BudgetPlan(const Settings& given, const std::vector<Method>& offered
       methods(setup.usable(settings, find_methods(settings.texts("methods"), offered, setup.reads.forward_only))),
       listed(methods.size()),
       conditions(conditions_of(settings, fault_counts(settings, weights.shape()), weights.shape())),
-      targets(targets_of(settings)) {
+      targets(targets_of(settings)),
+      ages(ages_of(settings, setup)) {
+  setup.require_visible_faults(settings);
+  if (setup.age == 0) refuse_idle(settings, {"one-age"}, "at --age 0");
   if (settings.has("faults")) setup.check_faults(settings, weights.shape());
   if (std::ranges::find(methods, kFullReadout, &Method::name) == methods.end())
     methods.push_back(find_methods({kFullReadout}, builtin_methods(), false).front());
@@ -169,9 +186,19 @@ BudgetPlan::BudgetPlan(const Settings& given, const std::vector<Method>& offered
   const size_t tiles = weights.origins(Split::Evaluation).size();
   if (std::cmp_less(settings.count("max-instances"), tiles))
     settings.reject("max-instances", "each of the {0} tiles needs an instance. Give at least {0}.", tiles);
+  for (const Target& target : targets) {
+    if (instances(conditions.front(), target) >= target.instances_to_prove()) continue;
+    settings.reject(
+        "max-instances",
+        "{} instances cannot show this target, even if none fails. That takes at least {:.0f}, and about {:.6g} "
+        "to size a budget. Raise this, or loosen the target.",
+        settings.count("max-instances"), target.instances_to_prove(),
+        target.instances_needed(conditions.front().faults));
+  }
   std::int64_t trials = 0;
   for (const Condition condition : conditions) {
-    for (const Target& target : targets) trials += std::ssize(methods) * instances(condition, target);
+    for (const Target& target : targets)
+      trials += std::ssize(methods) * std::ssize(ages) * instances(condition, target);
   }
   if (trials > kMostTrials) {
     settings.reject("max-instances", "this sweep has {} trials, and the limit is {}. Lower this, or split the sweep.",
@@ -182,8 +209,14 @@ BudgetPlan::BudgetPlan(const Settings& given, const std::vector<Method>& offered
 int BudgetPlan::instances(Condition condition, const Target& target) const {
   const auto tiles = static_cast<int>(weights.origins(Split::Evaluation).size());
   const int most = settings.count("max-instances") / tiles * tiles;
-  const double wanted = target.provable(most) ? target.instances_needed(condition.faults) : kTokenInstances;
+  const double wanted = target.instances_needed(condition.faults);
   return static_cast<int>(std::min<double>(std::ceil(wanted / tiles) * tiles, most));
+}
+
+std::vector<Condition> BudgetPlan::at_each_age(Condition condition) const {
+  std::vector<Condition> each;
+  for (const double age : ages) each.push_back({condition.faults, condition.noise, age});
+  return each;
 }
 
 StudyLayout BudgetPlan::layout() const {
@@ -207,6 +240,7 @@ StudyLayout BudgetPlan::layout() const {
   if (const auto limit = targets[0].max_false_alarms)
     layout.implied["the limit on false alarms"] = fmt::format("{}", *limit);
   layout.implied["the set of tiles"] = weights.describe();
+  if (setup.pcm) layout.implied["the tile"] = setup.describe();
   layout.inputs = setup.inputs;
   if (!weights.file().empty()) layout.inputs.push_back(weights.file());
   return layout;

@@ -16,6 +16,7 @@ struct BudgetPlan {
 
   /// For each split and attempt; the same number on every evaluation tile.
   int instances(Condition condition, const Target& target) const;
+  std::vector<Condition> at_each_age(Condition condition) const;
   StudyLayout layout() const;
 
   Settings settings;
@@ -26,6 +27,7 @@ struct BudgetPlan {
   size_t listed = 0;            ///< how many were asked for
   std::vector<Condition> conditions;
   std::vector<Target> targets;
+  std::vector<double> ages;  ///< at which a design must serve, in seconds; the last is the setup's
 };
 
 }  // namespace fewread

@@ -19,10 +19,11 @@ Both<double> signed_share(const Batch& batch, const TileBank& bank) {
   Both<double> all;
   Both<double> share;
   for (int i = 0; i < kInstancesForProbes; ++i) {
-    Trace trace;
-    Instance(bank, batch.condition, batch.first + i).run(batch.contender, &trace);
+    const Instance instance(bank, batch.condition, batch.first + i);
+    Answer answer;
+    instance.run(instance.plan(batch.contender), &answer);
     for (const Direction direction : kDirections) {
-      const Matrix& probes = trace.readings.probes[direction];
+      const Matrix& probes = answer.readings.probes[direction];
       all[direction] += probes.rows();
       for (int p = 0; p < probes.rows(); ++p) share[direction] += std::ranges::min(probes.row(p)) < 0 ? 1 : 0;
     }
@@ -54,13 +55,13 @@ DesignProfile profile_design(const Batch& batch, const TileBank& bank, Executor&
   const auto by_instance = executor.map<SizedFault>(stage, [&](size_t i) {
     check_interrupt();
     const Instance instance(bank, batch.condition, batch.first + static_cast<int>(i));
-    Trace trace;
-    instance.run(batch.contender, &trace);
-    std::ranges::sort(trace.map.cells, {}, &Suspect::cell);
+    Answer answer;
+    instance.run(instance.plan(batch.contender), &answer);
+    std::ranges::sort(answer.map.cells, {}, &Suspect::cell);
     std::vector<SizedFault> faults;
     for (const Fault& fault : instance.visible()) {
       faults.push_back({static_cast<float>(std::abs(fault.deviation) / instance.tile().blueprint().top()),
-                        std::ranges::binary_search(trace.map.cells, fault.cell, {}, &Suspect::cell)});
+                        std::ranges::binary_search(answer.map.cells, fault.cell, {}, &Suspect::cell)});
     }
     return faults;
   });

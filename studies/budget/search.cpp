@@ -22,13 +22,13 @@ std::vector<Question> questions_of(const BudgetPlan& plan) {
   return questions;
 }
 
-Selection choose(const std::vector<Question>& questions, const Attempt& attempt, const TileBank& calibration,
-                 Executor& executor) {
+Selection choose(const BudgetPlan& plan, const std::vector<Question>& questions, const Attempt& attempt,
+                 const TileBank& calibration, Executor& executor) {
   std::vector<Search> searches;
   for (const Question& question : questions) {
     searches.push_back({.method = question.method,
-                        .conditions = {question.condition},
-                        .instances = {question.instances},
+                        .conditions = plan.at_each_age(question.condition),
+                        .instances = std::vector<int>(plan.ages.size(), question.instances),
                         .rung_by_rung = question.method->name == kFullReadout,
                         .later_runs = 2});  // the test, and the profile
     question.target.require(searches.back(), attempt);
@@ -69,16 +69,17 @@ std::vector<Budget> find_budgets(const BudgetPlan& plan, const TileBank& calibra
   std::vector<Question> open = questions_of(plan);
   for (int round = 0; round < std::ssize(kAttempts) && !open.empty(); ++round) {
     const Attempt& attempt = kAttempts.at(round);
-    const Selection selection = choose(open, attempt, calibration, executor);
+    const Selection selection = choose(plan, open, attempt, calibration, executor);
     Table& trials = extras.try_emplace("calibration", selection.trials.columns()).first->second;
     for (size_t row = 0; row < selection.trials.size(); ++row) trials.add_row(selection.trials.row(row));
 
     std::vector<Batch> batches;
     for (size_t q = 0; q < open.size(); ++q) {
       const Question& asked = open[q];
-      batches.push_back({asked.condition,
-                         Contender(*asked.method, selection.choices[q].design, evaluation, asked.condition),
-                         round * asked.instances, (round + 1) * asked.instances});
+      for (const Condition condition : plan.at_each_age(asked.condition)) {
+        batches.push_back({condition, Contender(*asked.method, selection.choices[q].design, evaluation, condition),
+                           round * asked.instances, (round + 1) * asked.instances, Scoring::AnswersList});
+      }
     }
     share_done = (1 + selection.share_done) / 2;
     std::vector<std::vector<Outcome>> outcomes =
@@ -88,12 +89,21 @@ std::vector<Budget> find_budgets(const BudgetPlan& plan, const TileBank& calibra
     std::vector<Question> again;
     for (size_t q = 0; q < open.size(); ++q) {
       const Question& asked = open[q];
-      const Bounds bounds({batches[q], outcomes[q], evaluation}, attempt.alpha);
-      Budget budget{asked.target, batches[q], std::move(outcomes[q]), attempt, bounds, selection.choices[q].met, {}};
+      // The design must pass at every age, so each test keeps the whole of its chance of error.
+      std::vector<Budget> by_age;
+      for (size_t b = q * plan.ages.size(); b < (q + 1) * plan.ages.size(); ++b) {
+        const Bounds at_age({batches[b], outcomes[b], evaluation}, attempt.alpha);
+        by_age.push_back(
+            {asked.target, batches[b], std::move(outcomes[b]), attempt, at_age, selection.choices[q].met, {}});
+      }
+      Budget budget = std::move(*std::ranges::max_element(by_age, {}, [&](const Budget& one) {
+        return std::tuple(!one.met(), one.evaluation(evaluation).mean_of("reads"), -one.bounds.f1_low);
+      }));
+      const Bounds bounds = budget.bounds;
       tests.add_row({asked.method->name, asked.condition.noise, asked.condition.faults, asked.target.value, round + 1,
                      budget.batch.contender.design, bounds.f1_low, bounds.escape_high, bounds.false_alarms_high,
                      budget.met()});
-      if (!budget.met() && budget.calibrated && asked.target.provable(asked.instances)) again.push_back(asked);
+      if (!budget.met() && budget.calibrated) again.push_back(asked);
       if (round == 0) {
         budgets.push_back(std::move(budget));
       } else {

@@ -5,10 +5,10 @@
 
 namespace fewread {
 
-/// One method's answer to one condition and target, from its last attempt.
+/// One method's answer to one condition and target, from its last attempt, at the age where it did worst.
 struct Budget {
   Evaluation evaluation(const TileBank& bank) const { return {batch, outcomes, bank}; }
-  bool met() const { return target.reached(bounds) && target.quiet_enough(bounds); }
+  bool met() const { return target.met(bounds); }
 
   Target target;
   Batch batch;

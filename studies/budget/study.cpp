@@ -4,6 +4,8 @@
 #include <cmath>
 #include <span>
 
+#include "core/quantities.hpp"
+#include "core/text.hpp"
 #include "decoders/sufficient_condition.hpp"
 #include "studies/budget/search.hpp"
 
@@ -13,14 +15,38 @@ namespace {
 /// The sufficient condition's chance of failure, where the target gives none.
 constexpr double kUsualFailure = 0.05;
 
+/// The design served on the calibration tiles, and its test had too few instances to be likely to show that.
+bool lacks_instances(const Budget& budget) {
+  return !budget.met() && budget.calibrated && budget.bounds.undecided <= kMostUndecided &&
+         static_cast<double>(budget.outcomes.size()) < budget.target.instances_needed(budget.batch.condition.faults);
+}
+
+/// `fewread probes` makes other probes than a design's unless it is told the family.
+std::string command_for(const Budget& budget, Shape shape) {
+  const Contender& contender = budget.batch.contender;
+  const Method& method = *contender.method;
+  if (method.adaptive || method.for_any_probes == nullptr)
+    return fmt::format("fewread locate --reference FILE --hardware COMMAND --method {} --design '{}'", method.name,
+                       contender.design);
+  const Settings design = method.parse_design(contender.design);
+  const int transposed = budget.outcomes.front().transposed_reads;
+  return fmt::format("fewread probes --tile {}x{} --forward {}{} --family {} --out DIR", shape.rows, shape.cols,
+                     design.count("reads") - transposed,
+                     transposed > 0 ? fmt::format(" --transposed {}", transposed) : "", design.text("probes"));
+}
+
 std::string why_missed(const BudgetPlan& plan, const Budget& budget, const Evaluation& own) {
   const Target& target = budget.target;
   if (budget.met()) return "";
-  const auto instances = static_cast<int>(budget.outcomes.size());
-  const double needed = target.instances_needed(budget.batch.condition.faults);
-  if (!target.provable(instances) || (budget.calibrated && instances < needed)) {
-    return fmt::format("showing this target takes about {:.6g} instances, and --max-instances is {}", needed,
-                       plan.settings.count("max-instances"));
+  if (lacks_instances(budget)) {
+    return fmt::format("showing this target takes about {:.6g} instances, and --max-instances is {}",
+                       target.instances_needed(budget.batch.condition.faults), plan.settings.count("max-instances"));
+  }
+  if (target.reached(budget.bounds) && target.quiet_enough(budget.bounds)) {
+    return fmt::format(
+        "it is undecided on {:.3g}% of tiles, and a budget allows {:g}%; its reads would find {:.0f}% of the possible "
+        "faults",
+        100 * budget.bounds.undecided, 100 * kMostUndecided, 100 * own.mean_of("coverage"));
   }
   if (target.reached(budget.bounds)) {
     return fmt::format("it finds the faults, but with up to {:.3g} false alarms a tile, and --max-false-alarms is {:g}",
@@ -120,12 +146,14 @@ void add_answers(const BudgetPlan& plan, std::span<const Budget> budgets, const 
       std::ranges::copy(plan.chip.cost(reads).entries(), std::back_inserter(row));
     };
     add_costs(reads_of(budget, own));
-    const bool saves_reads = budget.met() && own.mean_of("reads") < total(full_reads);
+    const bool saves_reads = (budget.met() || lacks_instances(budget)) && own.mean_of("reads") < total(full_reads);
     row.insert(row.end(), {full.met() && !saves_reads, full.met(), total(full_reads)});
     add_costs(full_reads);
     row.emplace_back(total(sufficient));
     add_costs(sufficient);
     row.emplace_back(why_missed(plan, budget, own));
+    for (const char* name : {"undecided_share", "coverage", "scored_share"}) row.emplace_back(own.mean_of(name));
+    row.insert(row.end(), {budget.batch.condition.age.value_or(0), command_for(budget, plan.weights.shape())});
     result.summary.add_row(row);
 
     Table trials(instance_columns());
@@ -163,6 +191,13 @@ StudyResult run_budget(const BudgetPlan& plan, std::uint64_t seed, Executor& exe
       "do worse.",
       "The sufficient condition is the study's guarantee for OMP on an ideal tile whose faults are all "
       "visible."};
+  if (plan.ages.size() > 1) {
+    std::vector<std::string> ages;
+    for (const double age : plan.ages) ages.push_back(format_duration(age));
+    result.notes.push_back(fmt::format(
+        "Each design had to serve at the ages {}, and its row is of the worst. --one-age sizes for the last alone.",
+        join(ages, ", ")));
+  }
   if (const auto limit = plan.targets[0].max_false_alarms)
     result.notes.push_back(fmt::format("The limit on false alarms is {:g} a tile.", *limit));
   if (plan.chip.tiles() > 1) {

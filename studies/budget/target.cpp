@@ -27,6 +27,7 @@ Bounds::Bounds(const Evaluation& evaluation, double alpha) {
   for (double& value : shortfalls) value = 1 - value;
   f1_low = std::max(0.0, 1 - mean_loss_high(shortfalls, alpha));
   false_alarms_high = mean_loss_high(evaluation.sample("false_alarms").values, alpha);
+  undecided = evaluation.mean_of("undecided_share");
   // Tiles escape at different rates, but each has the same number of instances. Such a sum of unlike trials has
   // lighter tails than the binomial of their mean rate (Hoeffding, Ann. Math. Statist. 27, 1956), so the bound holds.
   const std::vector<double> escapes = evaluation.sample("escape_rate").values;
@@ -40,9 +41,10 @@ double Target::instances_needed(int faults) const {
   return std::round(std::max(own, max_false_alarms ? kFalseAlarmsAtLimit / *max_false_alarms : 0));
 }
 
-bool Target::provable(int instances) const {
-  const double least = binomial_upper_bound(0, instances, 1 - kAttempts[0].alpha);
-  return least <= (kind == Kind::Escape ? value : 1 - value) && least <= max_false_alarms.value_or(1);
+double Target::instances_to_prove() const {
+  // A run of n without a loss leaves a rate p open while (1 - p)^n is above alpha.
+  const double rate = std::min({kind == Kind::Escape ? value : 1 - value, max_false_alarms.value_or(1), 0.99});
+  return std::ceil(std::log(kAttempts[0].alpha) / std::log1p(-rate));
 }
 
 void Target::require(Search& search, const Attempt& attempt) const {
@@ -52,6 +54,10 @@ void Target::require(Search& search, const Attempt& attempt) const {
     search.requirements = {{[](const Outcome& outcome) { return outcome.score.escaped() ? -1.0 : 0.0; },
                             -attempt.escape_share * value, kUnseenEvents}};
   }
+  search.scoring = Scoring::AnswersList;
+  search.requirements.push_back(
+      {[](const Outcome& outcome) { return outcome.status == Status::Undecided ? -1.0 : 0.0; },
+       -attempt.escape_share * kMostUndecided, kUnseenEvents});
   if (max_false_alarms) {
     search.provisos = {{[](const Outcome& outcome) { return -1.0 * outcome.score.false_alarms(); },
                         -attempt.false_alarm_share * *max_false_alarms, kUnseenEvents}};

@@ -21,6 +21,9 @@ struct Attempt {
 /// The second is made only if the first fails its test. Their alphas add up to 5%.
 inline constexpr std::array<Attempt, 2> kAttempts{{{0.04, 0.65, 0.8, 0.8}, {0.01, 0.35, 0.5, 0.6}}};
 
+/// No design is recommended that is undecided on more of the tiles than this.
+inline constexpr double kMostUndecided = 0.05;
+
 /// One-sided bounds on the means over the evaluation tiles.
 struct Bounds {
   Bounds(const Evaluation& evaluation, double alpha);
@@ -28,6 +31,7 @@ struct Bounds {
   double f1_low;
   double escape_high;
   double false_alarms_high;
+  double undecided;  ///< the share of tiles, and no bound
 };
 
 struct Target {
@@ -37,12 +41,15 @@ struct Target {
   const char* name() const { return kind == Kind::F1 ? "target-f1" : "max-escape"; }
   /// The instances in each split with which a design that just passes calibration is likely to pass its test.
   double instances_needed(int faults) const;
-  /// The test can be passed at all with this many instances.
-  bool provable(int instances) const;
+  /// The fewest instances with which the test can be passed at all.
+  double instances_to_prove() const;
   /// Sets the requirements and provisos.
   void require(Search& search, const Attempt& attempt) const;
   bool reached(const Bounds& bounds) const;
   bool quiet_enough(const Bounds& bounds) const;
+  bool met(const Bounds& bounds) const {
+    return reached(bounds) && quiet_enough(bounds) && bounds.undecided <= kMostUndecided;
+  }
 
   Kind kind = Kind::F1;
   double value = 0;

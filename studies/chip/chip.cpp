@@ -5,6 +5,7 @@
 
 #include "core/vector_math.hpp"
 #include "io/matrix_file.hpp"
+#include "io/stored_map.hpp"
 #include "studies/chip/known.hpp"
 #include "studies/chip/readings_files.hpp"
 #include "studies/result_files.hpp"
@@ -43,12 +44,13 @@ Matrix read_weights(const Settings& settings) {
 /// --previous stands for --baseline last-check, and a baseline that follows the cells' age for --cell pcm.
 TileSetup setup_of(Settings settings) {
   if (settings.has("previous") && !settings.given("baseline")) settings.set("baseline", "last-check");
+  if (!settings.has("baseline")) settings.set("baseline", settings.number("age") > 0 ? "drift-model" : "programmed");
   const std::string baseline = settings.text("baseline");
   if (settings.has("previous") != (baseline == "last-check"))
     settings.reject("baseline", "last-check, and no other, takes --previous DIR. Give --previous alone.");
   if (baseline == "programmed") {
     refuse_idle(settings, {"cell", "device", "age", "programming-error", "drift", "clamp", "flicker-noise"},
-                "on your chip without --baseline drift-model");
+                "on your chip without --age or --baseline drift-model");
   } else if (!settings.given("cell") && (baseline == "drift-model" || settings.given("age"))) {
     settings.set("cell", "pcm");
   }
@@ -81,10 +83,12 @@ struct Fit {
 
 CellModel cells_at_rails(const Settings& settings, const Reference& healthy, const CellLayout& layout,
                          const Matrix& weights, double unit) {
-  if (!settings.has("rails")) return healthy.cells();
-  const std::vector<double> rails = settings.numbers("rails");
-  if (rails.size() != 2 || rails[0] >= rails[1]) settings.reject("rails", "give LOW,HIGH with LOW below HIGH.");
   const bool pair = layout.encoding == Encoding::Pair;
+  // Weights of one sign are conductances, which cannot stick below 0.
+  if (!settings.has("rails") && (pair || std::ranges::min(weights.values()) < 0)) return healthy.cells();
+  const std::vector<double> rails =
+      settings.has("rails") ? settings.numbers("rails") : std::vector<double>{0, weights.max_abs()};
+  if (rails.size() != 2 || rails[0] >= rails[1]) settings.reject("rails", "give LOW,HIGH with LOW below HIGH.");
   if (pair && rails[0] != -rails[1] && rails[0] != 0)
     settings.reject("rails", "a pair of devices spans -HIGH to HIGH. Give {},{}.", -rails[1], rails[1]);
   const auto [least, most] = std::ranges::minmax(weights.values());
@@ -115,7 +119,8 @@ Options UserChip::options() {
           {.name = "rails",
            .kind = OptionKind::Number,
            .value_name = "LOW,HIGH",
-           .help = "the values at which your cells stick (default: minus and plus the largest weight)",
+           .help = "the values at which your cells stick (default: minus and plus the largest weight, or 0 and it "
+                   "where none is negative)",
            .list = true,
            .min = -kAny,
            .max = kAny},
@@ -130,10 +135,26 @@ Options UserChip::options() {
 }
 
 Options UserChip::tile_options() {
-  return options_named(WeightSource::options() + TileSetup::options(),
-                       {"tile", "encoding", "devices-per-cell", "device-weights", "cell", "device", "programming-error",
-                        "drift", "clamp", "flicker-noise", "age", "forward-only", "dac-bits", "adc-bits", "adc-range",
-                        "ir-drop", "visible", "baseline", "check-interval"});
+  return options_named(WeightSource::options() + TileSetup::options(), {"tile",
+                                                                        "encoding",
+                                                                        "devices-per-cell",
+                                                                        "device-weights",
+                                                                        "cell",
+                                                                        "device",
+                                                                        "programming-error",
+                                                                        "drift",
+                                                                        "clamp",
+                                                                        "flicker-noise",
+                                                                        "age",
+                                                                        "forward-only",
+                                                                        "dac-bits",
+                                                                        "adc-bits",
+                                                                        "adc-range",
+                                                                        "ir-drop",
+                                                                        "visible",
+                                                                        "stuck-high-share",
+                                                                        "baseline",
+                                                                        "check-interval"});
 }
 
 UserChip::UserChip(const Settings& settings)
@@ -147,6 +168,21 @@ UserChip::UserChip(const Settings& settings)
   range_ = blueprint_->range(Direction::Forward);
 
   if (settings.has("known")) known_ = read_fault_map(settings.text("known"), weights_.shape());
+  if (settings.has("previous")) {
+    // Its faults cancel in the reads, so only its map still knows of them.
+    const std::filesystem::path folder = settings.text("previous");
+    refuse_other_run_format(folder);
+    knows_earlier_faults_ = exists(folder / "faults.csv") && exists(folder / "fault-map.json") &&
+                            read_stored_map(folder / "fault-map.json").is_whole();
+    if (exists(folder / "faults.csv")) {
+      FaultMap earlier = read_fault_map(folder / "faults.csv", weights_.shape());
+      std::erase_if(known_.cells, [&](const Suspect& own) {
+        return std::ranges::binary_search(earlier.cells, own.cell, {}, &Suspect::cell);
+      });
+      std::erase_if(known_.lines, [&](Line line) { return std::ranges::count(earlier.lines, line) > 0; });
+      known_ = with_known(known_, std::move(earlier));
+    }
+  }
   std::vector<Suspect> known = known_.cells;
   for (Suspect& suspect : known) suspect.deviation = static_cast<float>(suspect.deviation / unit_);
   if (std::ranges::any_of(known, [](const Suspect& suspect) { return std::abs(suspect.deviation) > 1e4; }))
@@ -154,7 +190,6 @@ UserChip::UserChip(const Settings& settings)
 
   std::optional<Readings> previous;
   if (settings.has("previous")) {
-    refuse_other_run_format(settings.text("previous"));
     previous = read_readings(readings_in(settings.text("previous")), weights_.shape());
     if (previous->count() == 0) {
       settings.reject("previous", "{} holds no forward-out.csv or transposed-out.csv. Give the --out of a check.",

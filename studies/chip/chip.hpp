@@ -25,7 +25,10 @@ class UserChip {
   Shape shape() const { return reference_->shape(); }
   /// In the user's units.
   const Matrix& weights() const { return weights_; }
+  /// Those of --known, and of the map in --previous.
   const FaultMap& known() const { return known_; }
+  /// A check's faults and the known ones are all that the tile has. Under --previous that needs a decided map of it.
+  bool knows_earlier_faults() const { return knows_earlier_faults_; }
   /// The largest probe entry of the previous check; 1 without one.
   double previous_amplitude() const { return previous_amplitude_; }
 
@@ -45,14 +48,15 @@ class UserChip {
   double gain_ = 1;
   OutputRange range_;
   FaultMap known_;
+  bool knows_earlier_faults_ = true;
   double previous_amplitude_ = 1;
   std::shared_ptr<const Blueprint> blueprint_;
   std::shared_ptr<const Reference> healthy_;
   std::unique_ptr<const ChipReference> reference_;
 };
 
-/// The healthy cells, with the rails of --rails if it is given. Those and `weights` are `unit` times as large as
-/// `healthy`.
+/// The healthy cells, with the rails of --rails, or with 0 as the low rail of plain conductances. Those and `weights`
+/// are `unit` times as large as `healthy`.
 CellModel cells_at_rails(const Settings& settings, const Reference& healthy, const CellLayout& layout,
                          const Matrix& weights, double unit);
 

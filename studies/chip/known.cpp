@@ -1,6 +1,7 @@
 #include "studies/chip/known.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cctype>
 #include <set>
 
@@ -60,6 +61,8 @@ FaultMap read_fault_map(const std::string& path, Shape shape) {
     if (cell.row < 0 && cell.col < 0) refuse("{}: has neither a row nor a col. Give one or both.", file.where(r));
     if (!seen.insert(cell).second) refuse("{}: repeats an earlier fault. Keep one of them.", file.where(r));
     if (std::isinf(optional("deviation"))) refuse("{}: the deviation is infinite. Leave it empty.", file.where(r));
+    if (file.table.has_column("complete") && boost::iequals(file.table.text(r, "complete"), "false"))
+      map.decided = false;
     if (cell.row >= 0 && cell.col >= 0) {
       map.cells.push_back({cell, optional("deviation"), optional("probability")});
     } else {
@@ -78,6 +81,14 @@ FaultMap without_known(FaultMap found, const FaultMap& known) {
            std::ranges::any_of(known.lines, [&](Line line) { return line.holds(suspect.cell); });
   });
   return found;
+}
+
+int clear_healthy_again(FaultMap& found, FaultMap& known, double least) {
+  return static_cast<int>(std::erase_if(found.cells, [&](const Suspect& suspect) {
+    return std::erase_if(known.cells, [&](const Suspect& earlier) {
+             return earlier.cell == suspect.cell && std::abs(earlier.deviation + suspect.deviation) < least;
+           }) > 0;
+  }));
 }
 
 FaultMap with_known(const FaultMap& found, FaultMap known) {

@@ -1,5 +1,7 @@
 #include "studies/chip/reader.hpp"
 
+#include <algorithm>
+
 namespace fewread {
 
 Options ChipReader::options() {
@@ -22,17 +24,18 @@ Options ChipReader::options() {
           {.name = "max-reads",
            .kind = OptionKind::Integer,
            .value_name = "N",
-           .help = "the most reads of the instrument, those for calibration included",
+           .help = "the most reads, those for calibration included; a method with fixed probes takes them all",
            .min = 1,
            .max = 1e9}};
 }
 
-ChipReader::ChipReader(const Settings& settings, const UserChip& chip)
+ChipReader::ChipReader(const Settings& settings, const UserChip& chip, ReadJournal* journal)
     : Reader(chip.shape(), settings.flag("forward-only")),
       chip_(chip),
       amplitude_(settings.has("amplitude") ? settings.number("amplitude") : chip.previous_amplitude()),
       most_reads_(settings.has("max-reads") ? std::optional(settings.integer("max-reads")) : std::nullopt),
-      instrument_({settings.text("hardware"), amplitude_, settings.number("read-timeout")}, shape(), forward_only()) {}
+      instrument_({settings.text("hardware"), amplitude_, settings.number("read-timeout")}, shape(), forward_only()),
+      journal_(journal) {}
 
 Matrix ChipReader::measure(Direction direction, const Matrix& probes, int repeats) {
   const std::int64_t total = reads() + std::int64_t{probes.rows()} * repeats;
@@ -41,12 +44,19 @@ Matrix ChipReader::measure(Direction direction, const Matrix& probes, int repeat
   Matrix outputs;
   for (int p = 0; p < probes.rows(); ++p) {
     Readings one;
-    one.probes[direction] = through_dac(probes.block({p, 0}, {1, probes.cols()}), chip_.range());
-    one.outputs[direction] = instrument_.read(direction, one.probes[direction], repeats);
+    const Matrix probe = through_dac(probes.block({p, 0}, {1, probes.cols()}), chip_.range());
+    one.repeats = repeats;
+    one.probes[direction] = probe;
     for (float& entry : one.probes[direction].values()) entry = static_cast<float>(entry * amplitude_);
-    record_.repeats = repeats;
-    record_.probes[direction].append(one.probes[direction]);
-    record_.outputs[direction].append(one.outputs[direction]);
+    std::vector<double> sums(shape().outputs(direction));
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+      one.outputs[direction] = instrument_.read(direction, probe);
+      if (journal_ != nullptr) journal_->add(direction, one.probes[direction], one.outputs[direction]);
+      std::ranges::transform(sums, one.outputs[direction].values(), sums.begin(), std::plus{});
+    }
+    std::ranges::transform(sums, one.outputs[direction].values().begin(),
+                           [&](double sum) { return static_cast<float>(sum / repeats); });
+    record_.append(one);
     one = chip_.to_working_units(std::move(one), amplitude_);
     if (reads(direction) == 0 && p == 0) chip_.check_fit(one);
     outputs.append(one.outputs[direction]);

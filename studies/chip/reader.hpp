@@ -5,6 +5,7 @@
 
 #include "io/instrument_reader.hpp"
 #include "studies/chip/chip.hpp"
+#include "studies/chip/read_journal.hpp"
 
 namespace fewread {
 
@@ -13,10 +14,11 @@ class ChipReader final : public Reader {
  public:
   /// --hardware, --amplitude, --read-timeout and --max-reads.
   static Options options();
-  ChipReader(const Settings& settings, const UserChip& chip);
+  /// The journal, if there is one, gets every read, and must outlive this.
+  ChipReader(const Settings& settings, const UserChip& chip, ReadJournal* journal = nullptr);
 
   OutputRange range(Direction /*direction*/) const override { return chip_.range(); }
-  /// The reads since the last call, in the user's units. A failed read does not lose those before it.
+  /// The reads since the last call, in the user's units.
   Readings take_record() { return std::exchange(record_, {}); }
 
  private:
@@ -26,6 +28,7 @@ class ChipReader final : public Reader {
   double amplitude_;
   std::optional<std::int64_t> most_reads_;
   InstrumentReader instrument_;
+  ReadJournal* journal_;
   Readings record_;
 };
 

@@ -8,9 +8,24 @@
 namespace fewread {
 namespace {
 
-ReadingsSource names_in(const std::filesystem::path& folder, Direction direction) {
-  return {folder / fmt::format("{}-in.csv", name_of(direction)),
-          folder / fmt::format("{}-out.csv", name_of(direction))};
+using NamedMatrix = std::pair<std::filesystem::path, const Matrix*>;
+
+/// The matrices that have rows, with their files' names.
+std::vector<NamedMatrix> files_for(const Readings& readings) {
+  std::vector<NamedMatrix> files;
+  for (const Direction d : kDirections) {
+    if (readings.probes[d].rows() > 0) files.emplace_back(names_in("", d).probes, &readings.probes[d]);
+    if (readings.outputs[d].rows() > 0) files.emplace_back(names_in("", d).outputs, &readings.outputs[d]);
+  }
+  return files;
+}
+
+bool already_holds(const std::filesystem::path& file, const Matrix& matrix) {
+  try {
+    return std::ranges::equal(read_matrix(file, matrix.shape()).values(), matrix.values());
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 /// One vector a line, each with an entry for every line that `sensed` senses.
@@ -29,6 +44,30 @@ Matrix read_vectors(const std::string& source, int count, Shape shape, Direction
 }
 
 }  // namespace
+
+ReadingsSource names_in(const std::filesystem::path& folder, Direction direction) {
+  return {folder / fmt::format("{}-in.csv", name_of(direction)),
+          folder / fmt::format("{}-out.csv", name_of(direction))};
+}
+
+std::vector<std::string> names_of_reads() {
+  std::vector<std::string> names{"calibration-in.csv", "calibration-out.csv"};
+  for (const Direction d : kDirections) names.insert(names.end(), {names_in("", d).probes, names_in("", d).outputs});
+  return names;
+}
+
+std::vector<std::filesystem::path> files_of_reads(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files;
+  std::error_code absent;
+  for (const auto& file : std::filesystem::directory_iterator(folder, absent)) {
+    const std::string name = file.path().filename();
+    if ((name.starts_with("forward-out.") || name.starts_with("transposed-out.")) && file.is_regular_file() &&
+        file.file_size() > 0)
+      files.push_back(file);
+  }
+  std::ranges::sort(files);
+  return files;
+}
 
 Both<ReadingsSource> readings_in(const std::filesystem::path& folder) {
   Both<ReadingsSource> sources;
@@ -57,26 +96,18 @@ Readings read_readings(const Both<ReadingsSource>& sources, Shape shape) {
   return readings;
 }
 
-void write_readings(const std::filesystem::path& folder, const Readings& readings,
-                    const std::vector<std::string>& inputs) {
-  const auto write = [&](const std::string& path, const Matrix& matrix) {
-    std::error_code absent;
-    const auto same = [&](const std::string& input) { return std::filesystem::equivalent(input, path, absent); };
-    if (matrix.rows() > 0 && std::ranges::none_of(inputs, same)) write_matrix(path, matrix);
-  };
-  std::filesystem::create_directories(folder);
-  for (const Direction d : kDirections) {
-    write(names_in(folder, d).probes, readings.probes[d]);
-    write(names_in(folder, d).outputs, readings.outputs[d]);
+std::vector<std::filesystem::path> files_that_would_change(const std::filesystem::path& folder,
+                                                           const Readings& readings) {
+  std::vector<std::filesystem::path> files;
+  for (const auto& [name, matrix] : files_for(readings)) {
+    if (exists(folder / name) && !already_holds(folder / name, *matrix)) files.push_back(folder / name);
   }
+  return files;
 }
 
-void remove_other_readings(const std::filesystem::path& folder, const Readings& readings) {
-  if (!std::filesystem::exists(folder / "run.json")) return;
-  for (const Direction d : kDirections) {
-    if (readings.probes[d].rows() > 0) continue;
-    std::filesystem::remove(names_in(folder, d).probes);
-    std::filesystem::remove(names_in(folder, d).outputs);
+void write_readings(const std::filesystem::path& draft, const std::filesystem::path& folder, const Readings& readings) {
+  for (const auto& [name, matrix] : files_for(readings)) {
+    if (!already_holds(folder / name, *matrix)) write_matrix(draft / name, *matrix);
   }
 }
 

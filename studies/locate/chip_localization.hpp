@@ -10,7 +10,7 @@ Options recorded_options();
 
 Localization locate_recorded(const Settings& settings, const std::vector<Method>& offered);
 
-/// If the instrument fails or the user interrupts, the reads so far are saved in --out or in a new folder.
-Localization locate_on_hardware(const Settings& settings, const std::vector<Method>& offered, std::uint64_t seed);
+Localization locate_on_hardware(const Settings& settings, const std::vector<Method>& offered, std::uint64_t seed,
+                                ReadJournal& journal);
 
 }  // namespace fewread

@@ -5,6 +5,7 @@
 #include "studies/chip/known.hpp"
 #include "studies/chip/reader.hpp"
 #include "studies/locate/chip_localization.hpp"
+#include "studies/setup/option_lists.hpp"
 #include "studies/trials/grid.hpp"
 #include "studies/trials/lone_instance.hpp"
 
@@ -31,7 +32,7 @@ Options method_options(const std::vector<Method>& offered) {
           {.name = "reads",
            .kind = OptionKind::Integer,
            .value_name = "N",
-           .help = "probes of a method that takes a read count",
+           .help = "probes of a method that takes a read count (default: it reads on while that helps)",
            .min = 1,
            .max = kMaxLines},
           {.name = "design", .value_name = "TEXT", .help = "the method's design, as the table prints it"}};
@@ -54,20 +55,16 @@ Localization locate_simulated(const Settings& settings, const std::vector<Method
   if (!settings.has("noise")) noisy.set("noise", kSimulatedNoise);
   const LoneInstance lone(noisy, seed);
   const Instance& instance = lone.instance;
-  const Method method = find_methods({settings.text("method")}, offered, lone.setup.reads.forward_only).front();
-  const std::optional<std::string> design = fixed_design(settings, method);
-  if (!design && settings.has("reads")) settings.reject("reads", "{} takes no read count. Use --design.", method.name);
-  const Contender contender(method, design.value_or(""), lone.bank, lone.condition);
-
-  Localization result{.method = method.name, .design = contender.design, .shape = lone.bank.shape()};
-  Trace trace;
-  const Outcome outcome = instance.run(contender, &trace);
-  result.map = std::move(trace.map);
-  result.readings = std::move(trace.readings);
+  lone.setup.require_usable(find_methods({settings.text("method")}, offered, lone.setup.reads.forward_only).front());
+  const PlannedCheck planned(settings, offered,
+                             {.reference = lone.model(),
+                              .forward_only = lone.setup.reads.forward_only,
+                              .noisy_outputs = lone.setup.reads.noisy_outputs(),
+                              .simulated_faults = lone.condition.faults});
+  Answer answer;
+  const Outcome outcome = instance.run(planned.plan, &answer);
+  Localization result(planned, lone.model(), std::move(answer));
   result.reference = instance.tile().blueprint().weights().unpacked();
-  std::ranges::sort(result.map.cells, {}, &Suspect::cell);
-  result.reads = outcome.reads;
-  result.calibration_reads = outcome.calibration_reads;
   result.truth = {instance.tile().faults(), instance.visible(), outcome.score};
   std::ranges::sort(result.truth->faults, {}, &Fault::cell);
   return result;
@@ -75,28 +72,46 @@ Localization locate_simulated(const Settings& settings, const std::vector<Method
 
 }  // namespace
 
-std::string Localization::advice() const {
-  return fmt::format(
-      "Too many cells differ from the reference for {} reads to tell them apart, so no map is given. A full readout "
-      "takes {} reads and needs no sparsity: use --method full-readout.",
-      reads, shape.cols);
+Localization::Localization(const PlannedCheck& planned, const Reference& of_tile, Answer of_check)
+    : method(planned.plan.method->name),
+      design(planned.design),
+      shape(of_tile.shape()),
+      top(of_tile.top()),
+      visible(planned.plan.request.visible),
+      answer(std::move(of_check)),
+      whole_tile(!of_tile.measured()),
+      remarks(planned.remarks) {
+  std::ranges::sort(answer.map.cells, {}, &Suspect::cell);
 }
 
 Table Localization::map_table() const {
-  Table plain = fault_table(map);
-  if (!truth) return plain;
+  const FaultMap& map = answer.map;
+  const Table plain = fault_table(map);
   Columns columns = plain.columns();
-  columns.insert(columns.end(), {{"true_deviation"}, {"correct", ColumnType::Boolean}});
+  if (truth) columns.insert(columns.end(), {{"true_deviation"}, {"correct", ColumnType::Boolean}});
+  columns.insert(
+      columns.end(),
+      {{"share", ColumnType::Real, "the deviation as a share of the largest weight, as --visible is", 3},
+       {"device", ColumnType::Integer, "0, or 1 for the negative device of a pair; empty if the reads cannot tell"},
+       {"rail", ColumnType::Text, "high or low; empty if the reads cannot tell"}});
   Table table(columns);
   for (size_t r = 0; r < plain.size(); ++r) {
     std::vector<Entry> row = plain.row(r);
     if (r < map.cells.size()) {
-      const Fault* fault = fault_in(truth->faults, map.cells[r].cell);
-      row.insert(row.end(),
-                 {fault == nullptr ? 0 : fault->deviation, fault_in(truth->visible, map.cells[r].cell) != nullptr});
+      const Suspect& suspect = map.cells[r];
+      if (truth) {
+        const Fault* fault = fault_in(truth->faults, suspect.cell);
+        row.insert(row.end(),
+                   {fault == nullptr ? 0 : fault->deviation, fault_in(truth->visible, suspect.cell) != nullptr});
+      }
+      row.insert(row.end(), {suspect.deviation / top, suspect.device ? 1.0 * *suspect.device : NAN,
+                             !suspect.stuck_high   ? ""
+                             : *suspect.stuck_high ? "high"
+                                                   : "low"});
     } else {
       const auto on_line = [&](const Fault& fault) { return map.lines[r - map.cells.size()].holds(fault.cell); };
-      row.insert(row.end(), {NAN, std::ranges::any_of(truth->visible, on_line)});
+      if (truth) row.insert(row.end(), {NAN, std::ranges::any_of(truth->visible, on_line)});
+      row.insert(row.end(), {NAN, NAN, ""});
     }
     table.add_row(row);
   }
@@ -106,7 +121,7 @@ Table Localization::map_table() const {
 Table Localization::cell_table() const {
   const Table all = map_table();
   Table table(all.columns());
-  for (size_t r = 0; r < map.cells.size(); ++r) table.add_row(all.row(r));
+  for (size_t r = 0; r < answer.map.cells.size(); ++r) table.add_row(all.row(r));
   return table;
 }
 
@@ -116,8 +131,8 @@ Table Localization::truth_table() const {
   Table table(columns);
   if (!truth) return table;
   for (const Fault& fault : truth->faults) {
-    const bool found = std::ranges::binary_search(map.cells, fault.cell, {}, &Suspect::cell) ||
-                       std::ranges::any_of(map.lines, [&](Line line) { return line.holds(fault.cell); });
+    const bool found = std::ranges::binary_search(answer.map.cells, fault.cell, {}, &Suspect::cell) ||
+                       std::ranges::any_of(answer.map.lines, [&](Line line) { return line.holds(fault.cell); });
     table.add_row(
         {fault.cell.row, fault.cell.col, fault.deviation, fault_in(truth->visible, fault.cell) != nullptr, found});
   }
@@ -142,12 +157,14 @@ Options localization_options(const std::vector<Method>& offered) {
 
 Options options_in_effect(const Settings& settings, const std::vector<Method>& offered) {
   const ReadSource source = source_of(settings);
-  if (source == ReadSource::Simulated) return method_options(offered) + simulation_options();
+  if (source == ReadSource::Simulated)
+    return method_options(offered) + options_named(ChipReader::options(), {"max-reads"}) + simulation_options();
   return method_options(offered) + chip_options() + UserChip::tile_options() +
          (source == ReadSource::Recorded ? recorded_options() : ChipReader::options());
 }
 
-Localization locate_faults(const Settings& settings, const std::vector<Method>& offered, std::uint64_t seed) {
+Localization locate_faults(const Settings& settings, const std::vector<Method>& offered, std::uint64_t seed,
+                           ReadJournal& journal) {
   const ReadSource source = source_of(settings);
   const Settings in_effect(options_in_effect(settings, offered));
   constexpr std::array kSources{"a simulated tile (--faults)", "recorded reads", "--hardware"};
@@ -156,7 +173,7 @@ Localization locate_faults(const Settings& settings, const std::vector<Method>& 
       settings.reject(option.name, "has no effect with {}. Leave it out.", kSources.at(static_cast<size_t>(source)));
   }
   if (source == ReadSource::Recorded) return locate_recorded(settings, offered);
-  if (source == ReadSource::Hardware) return locate_on_hardware(settings, offered, seed);
+  if (source == ReadSource::Hardware) return locate_on_hardware(settings, offered, seed, journal);
   return locate_simulated(settings, offered, seed);
 }
 

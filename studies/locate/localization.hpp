@@ -4,6 +4,8 @@
 #include <optional>
 
 #include "core/table.hpp"
+#include "studies/chip/read_journal.hpp"
+#include "studies/locate/planned_check.hpp"
 #include "studies/trials/trial.hpp"
 
 namespace fewread {
@@ -16,21 +18,25 @@ struct Truth {
 };
 
 struct Localization {
+  Localization(const PlannedCheck& planned, const Reference& of_tile, Answer of_check);
+
   std::string method;
   std::string design;
   Shape shape;
-  FaultMap map;
-  Readings readings;
-  Matrix reference;  ///< the target weights
-  FaultMap known;    ///< from earlier checks; `map` holds only what is new
-  int reads = 0;
-  int calibration_reads = 0;
+  double top = 0;  ///< the largest weight, in the units of the deviations
+  double visible = 0;
+  Answer answer;           ///< its map holds only what is new
+  Readings calibration;    ///< of an instrument
+  Matrix reference;        ///< the target weights
+  FaultMap known;          ///< from earlier checks
+  bool whole_tile = true;  ///< the map and the known faults are of the whole tile, and not changes alone
   std::optional<Truth> truth;
   std::vector<std::string> remarks;
 
-  /// What to do about a tile that is not sparse.
-  std::string advice() const;
-  /// row, col, deviation and probability of the reported cells; beside the truth, also true_deviation and correct.
+  /// The status is clean or located.
+  bool decided() const { return answer.map.sparse && answer.map.decided; }
+  /// row, col, deviation and probability of the reported cells; beside the truth, true_deviation and correct; then
+  /// share, device and rail.
   Table cell_table() const;
   /// The same with a row for each whole line, whose other index is empty.
   Table map_table() const;
@@ -48,6 +54,8 @@ Options localization_options(const std::vector<Method>& offered);
 Options options_in_effect(const Settings& settings, const std::vector<Method>& offered);
 
 /// A simulated tile is one instance of the table study's evaluation split. Refuses an option that has no effect.
-Localization locate_faults(const Settings& settings, const std::vector<Method>& offered, std::uint64_t seed);
+/// The journal gets an instrument's reads.
+Localization locate_faults(const Settings& settings, const std::vector<Method>& offered, std::uint64_t seed,
+                           ReadJournal& journal);
 
 }  // namespace fewread

@@ -24,32 +24,43 @@ Matrix WithKnownFaults::expected(Direction direction, const Matrix& probes) cons
   return outputs;
 }
 
-FaultMap FaultFinder::read_every_cell(Reader& reader, const Reference& reference, Request request,
-                                      Stream stream) const {
+CheckPlan FaultFinder::plan(const Method& method, const std::string& design, const Reader& reader,
+                            Request request) const {
+  request.visible = setup_.visible;
+  return {.method = &method,
+          .decoder = method.make(method.parse_design(design),
+                                 {.shape = reader.shape(), .forward_only = reader.forward_only()}),
+          .request = request,
+          .noisy_outputs = setup_.reads.noisy_outputs(),
+          .high_share = setup_.faults.high_share,
+          .depth = CheckPlan::Depth::Status};
+}
+
+Answer FaultFinder::read_every_cell(Reader& reader, const Reference& reference, std::optional<Noise> noise,
+                                    Stream stream) const {
   static const Method method = full_readout_method();
-  if (!request.noise) request.noise = measure_noise(reader, reference, noisy_outputs_, stream.child("calibration"));
-  return method.make(method.parse_design("one-hot rails"), {})->locate(reader, reference, request, stream);
+  return check(plan(method, "one-hot rails", reader, {.noise = noise}), reader, reference,
+               {stream, stream.child("calibration")});
 }
 
 Finding FaultFinder::find(Reader& reader, const Reference& reference, const Readings* shared, Stream stream) const {
   const Shape shape = reader.shape();
-  const int reads = reads_ > 0 ? reads_ : kUsualReads;
-  Request request{.visible = visible_, .earlier = shared};
-  if (method_.name == "full-readout")
-    return {.map = read_every_cell(reader, reference, request, stream), .one_sign_reads = shape.cols};
-
-  if (method_.needs_bound) request.max_faults = kPublishedBound;
-  if (method_.needs_noise)
-    request.noise = measure_noise(reader, reference, noisy_outputs_, stream.child("calibration"));
-  const std::string design = fmt::format("reads={} {}", reads, method_.adaptive ? kAdaptiveDoubt : "");
-  const auto decoder =
-      method_.make(method_.parse_design(design), {.shape = shape, .forward_only = reader.forward_only()});
-  Finding finding{.map = decoder->locate(reader, reference, request, stream.child("probes"))};
+  const bool in_full = method_.name == "full-readout";
+  const std::string design =
+      fmt::format("reads={} {}", reads_ > 0 ? reads_ : kUsualReads, method_.adaptive ? kAdaptiveDoubt : "");
+  const Answer answer = in_full
+                            ? read_every_cell(reader, reference, {}, stream)
+                            : check(plan(method_, design, reader, {.max_faults = kPublishedBound, .earlier = shared}),
+                                    reader, reference, {stream.child("probes"), stream.child("calibration")});
+  Finding finding{.map = answer.as_the_method_listed(),
+                  .undecided = answer.map.status() == Status::Undecided,
+                  .one_sign_reads = in_full ? shape.cols : 0};
+  if (in_full) return finding;
 
   const auto before = reader.reads();
-  const bool capped = method_.needs_bound && finding.map.cells.size() + finding.map.doubtful.size() >= kPublishedCap;
+  const bool capped = method_.needs_bound && answer.map.cells.size() + answer.map.doubtful.size() >= kPublishedCap;
   if (capped || !finding.map.sparse) {
-    finding.map = read_every_cell(reader, reference, request, stream);
+    finding.map = read_every_cell(reader, reference, answer.noise_hint, stream).as_the_method_listed();
     finding.fallback_reads = static_cast<int>(reader.reads() - before);
     finding.one_sign_reads = shape.cols;
   } else if (!method_.needs_bound) {  // the published controller remaps on its decoder's word

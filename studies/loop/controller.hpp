@@ -1,7 +1,8 @@
 // The side of the loop that could run on a chip: it has a Reader and a Reference, and never the truth.
 #pragma once
 
-#include "decoders/method.hpp"
+#include "decoders/check.hpp"
+#include "studies/setup/tile_setup.hpp"
 
 namespace fewread {
 
@@ -24,6 +25,7 @@ class WithKnownFaults final : public Reference {
 
 struct Finding {
   FaultMap map;
+  bool undecided = false;  ///< the method's own reads were
   int confirmation_reads = 0;
   int fallback_reads = 0;
   int one_sign_reads = 0;  ///< those whose probes have no negative entry
@@ -32,21 +34,21 @@ struct Finding {
 /// Finds a tile's new faults by one method. All its reads go through the one Reader.
 class FaultFinder {
  public:
-  /// `reads` limits the method's own reads; 0 is its default.
-  FaultFinder(const Method& method, int reads, double visible, bool noisy_outputs)
-      : method_(method), reads_(reads), visible_(visible), noisy_outputs_(noisy_outputs) {}
+  /// `reads` limits the method's own reads; 0 is its default. The method and the setup must outlive this.
+  FaultFinder(const Method& method, int reads, const TileSetup& setup)
+      : method_(method), reads_(reads), setup_(setup) {}
 
   /// `shared` holds reads that another job took at this check.
   Finding find(Reader& reader, const Reference& reference, const Readings* shared, Stream stream) const;
 
  private:
-  /// Measures the noise first, unless the request has it.
-  FaultMap read_every_cell(Reader& reader, const Reference& reference, Request request, Stream stream) const;
+  CheckPlan plan(const Method& method, const std::string& design, const Reader& reader, Request request) const;
+  /// Measures the noise first, unless it is given.
+  Answer read_every_cell(Reader& reader, const Reference& reference, std::optional<Noise> noise, Stream stream) const;
 
   const Method& method_;
   int reads_;
-  double visible_;
-  bool noisy_outputs_;
+  const TileSetup& setup_;
 };
 
 }  // namespace fewread

@@ -34,12 +34,11 @@ class AmendedReplay final : public Reader {
   const std::vector<Suspect>& removed_;
 };
 
-/// A gamma rate makes the counts of a chip's tiles negative binomial, which is what the sizing of spares assumes.
-double own_fault_rate(const Settings& settings, Stream stream) {
-  const double spread = settings.has("fault-rate-spread") ? settings.number("fault-rate-spread") : 0;
-  if (spread < 1e-4) return settings.number("fault-rate");
+/// A tile's rate of faults over the mean. A gamma rate makes the tiles' counts negative binomial.
+double own_fault_rate(double spread, Stream stream) {
+  if (spread < 1e-4) return 1;
   const double freedom = 2 / (spread * spread);
-  return settings.number("fault-rate") * chi_square_threshold(freedom, Draws(stream).uniform()) / freedom;
+  return chi_square_threshold(freedom, Draws(stream).uniform()) / freedom;
 }
 
 }  // namespace
@@ -50,14 +49,16 @@ TileLife::TileLife(const LoopPlan& plan, const Policy& policy, const TileDesign&
       blueprint_(design.blueprint),
       stream_(stream),
       tile_(blueprint_, stream.child("devices"), plan.setup.scenario),
-      spares_(chosen<SpareKind>(plan.settings, "spare-kind"), policy.spares, blueprint_->shape()) {
+      spares_(chosen<SpareKind>(plan.settings, "spare-kind"), policy.spares, blueprint_->shape()),
+      rate_(own_fault_rate(plan.rate_spread(), stream.child("fault rate"))) {
   schedule_faults();
   stick_arrivals();
+  day_one_.setup_faults = static_cast<double>(visible().size());
   update_model();
   SimulatedReader day_one = reader("day one");
   if (plan.settings.number("initial-density") > 0 && policy.method != kNoMethod) {
     static const Method every_cell = full_readout_method();
-    const FaultFinder finder(every_cell, 0, plan.setup.visible, plan.setup.reads.noisy_outputs());
+    const FaultFinder finder(every_cell, 0, plan.setup);
     repair(policy.decoder == nullptr ? oracle_map()
                                      : finder.find(day_one, *model_, nullptr, stream_.child("day one probes")).map,
            day_one_);
@@ -83,7 +84,7 @@ void TileLife::schedule_faults() {
   std::vector<int> checks(about(settings.number("initial-density")), 0);
   if (plan_.lifetime()) {
     // The times are a Poisson process that does not depend on the policy.
-    const double per_second = own_fault_rate(settings, stream_.child("fault rate")) * items / kSecondsPerYear;
+    const double per_second = settings.number("fault-rate") * rate_ * items / kSecondsPerYear;
     const double end = settings.number("years") * kSecondsPerYear;
     for (double time = 0; (time -= std::log(draws.uniform()) / per_second) < end;)
       checks.push_back(1 + static_cast<int>(time / policy_.interval));
@@ -196,7 +197,7 @@ CheckRecord TileLife::check() {
   Finding finding;
   if (policy_.method == kOracleMethod) finding.map = oracle_map();
   if (policy_.decoder != nullptr) {
-    const FaultFinder finder(*policy_.decoder, policy_.reads, plan_.setup.visible, plan_.setup.reads.noisy_outputs());
+    const FaultFinder finder(*policy_.decoder, policy_.reads, plan_.setup);
     finding = finder.find(for_faults, WithKnownFaults(*model_, spares_.waiting().cells), shares ? &shared : nullptr,
                           stream_.child("probes").child(check_));
   }
@@ -227,7 +228,9 @@ CheckRecord TileLife::check() {
   record.full_readout_reads = blueprint_->shape().cols;
   record.faults_left = static_cast<double>(visible().size());
   record.spares_used = spares_.used();
-  record.spares_needed = spares_.needed();
+  record.rate = rate_;
+  record.undecided = finding.undecided ? 1 : 0;
+  record.arrived = static_cast<double>(fresh_.size());
   record.spares_left = spares_.left();
   record.ran_out = spares_.ran_out() ? 1 : 0;
   return record;

@@ -18,6 +18,10 @@ struct CheckRecord {
   double correction_reads = 0;
   double setup_reads = 0;  ///< on day one; in the first check's record only
   double setup_spares = 0;
+  double setup_faults = 0;  ///< visible ones
+  double rate = 1;          ///< the tile's own rate of faults, over the mean
+  double undecided = 0;
+  double arrived = 0;  ///< faults since the last check, visible or not
   double full_readout_reads = 0;
   double new_faults = 0;  ///< visible ones
   double new_faults_found = 0;
@@ -25,7 +29,6 @@ struct CheckRecord {
   double remaps = 0;
   double false_remaps = 0;
   double spares_used = 0;
-  double spares_needed = 0;
   double spares_left = 0;
   double ran_out = 0;
 };
@@ -72,6 +75,7 @@ class TileLife {
   Spares spares_;
   std::vector<Arrival> arrivals_;
   std::set<Cell> fresh_;  ///< stuck since the last check
+  double rate_;
   int check_ = 0;
   std::shared_ptr<const Reference> model_;
   double model_size_ = 0;

@@ -27,7 +27,6 @@ Options LoopPlan::options(const std::vector<Method>& offered) {
   interval.min = 1e-9;
   Options tile = options_without(TileSetup::options(), {"assumed-age", "check-interval"});
   Option& baseline = *std::ranges::find(tile, "baseline", &Option::name);
-  baseline.fallback.clear();
   baseline.help = "what is subtracted (default: the drift model on PCM cells, otherwise the programmed weights)";
   std::ranges::find(tile, "age", &Option::name)->help = "the time since programming at which the loop starts";
   Options network = DeployedNetwork::options();

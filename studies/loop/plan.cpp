@@ -79,10 +79,11 @@ std::vector<Policy> policies_of(const Settings& settings, const std::vector<Meth
   });
   const bool unlimited = settings.has("max-exhaustion");
   sweep(policies,
-        settings.has("spares") ? settings.texts("spares") : std::vector<std::string>{unlimited ? "100%" : "15%"},
+        settings.has("spares") ? settings.texts("spares") : std::vector<std::string>{unlimited ? "unlimited" : "15%"},
         [&](Policy& policy, const std::string& text) {
           policy.spares_text = text;
-          policy.spares = spares_of(settings, text);
+          policy.spares =
+              unlimited && !settings.has("spares") ? SpareCount{.amount = INFINITY} : spares_of(settings, text);
           return policy.method != kNoMethod;
         });
   return policies;
@@ -126,6 +127,7 @@ void refuse_clashes(const Settings& settings) {
 LoopPlan::LoopPlan(const Settings& given, const std::vector<Method>& offered)
     : settings(given), setup(loop_setup(settings)), policies(policies_of(settings, offered, setup.reads.forward_only)) {
   refuse_clashes(settings);
+  if (settings.has("max-exhaustion")) setup.require_visible_faults(settings);
   if (settings.has("tiles")) {
     weights.emplace(settings);
   } else {

@@ -37,6 +37,7 @@ struct LoopPlan {
 
   /// Faults arrive at a rate over years, not in waves.
   bool lifetime() const { return settings.has("fault-rate"); }
+  double rate_spread() const { return settings.has("fault-rate-spread") ? settings.number("fault-rate-spread") : 0; }
   int checks(const Policy& policy) const;
   /// Checks count from 1.
   double age(const Policy& policy, int check) const;

@@ -12,6 +12,12 @@ Spares::Spares(SpareKind kind, SpareCount count, Shape shape) : kind_(kind), sha
   if (kind == SpareKind::ColumnsOnly || kind == SpareKind::Lines) stock_.transposed = of(shape.cols);
 }
 
+double Spares::left() const {
+  if (kind_ == SpareKind::ColumnsOnly) return stock_.transposed - used_.transposed;
+  const double forward = stock_.forward - used_.forward;
+  return kind_ == SpareKind::Lines ? std::min(forward, stock_.transposed - used_.transposed) : forward;
+}
+
 FaultMap Spares::allot(const FaultMap& found) {
   for (const Suspect& fault : found.cells) {
     // A known cell that is found again was measured against its known deviation.

@@ -27,10 +27,9 @@ class Spares {
 
   /// The known faults without a spare.
   const FaultMap& waiting() const { return waiting_; }
-  double used() const { return used_.forward + used_.transposed; }
-  /// The spares that this tile would have needed of its kind; with lines, of the direction that needs more.
-  double needed() const { return std::max(used_.forward, used_.transposed); }
-  double left() const { return stock_.forward + stock_.transposed - used(); }
+  /// In the unit of the stock: with lines, of the direction that has used more.
+  double used() const { return std::max(used_.forward, used_.transposed); }
+  double left() const;
   bool ran_out() const { return !waiting_.cells.empty() || !waiting_.lines.empty(); }
 
  private:

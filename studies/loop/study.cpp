@@ -5,7 +5,7 @@
 
 #include "core/quantities.hpp"
 #include "core/statistics.hpp"
-#include "studies/loop/run.hpp"
+#include "studies/loop/policy_choice.hpp"
 #include "studies/loop/spare_sizing.hpp"
 #include "studies/setup/check_cost.hpp"
 #include "studies/setup/option_lists.hpp"
@@ -73,7 +73,11 @@ StudyLayout layout_of(const LoopPlan& plan) {
             {"exhausted_share", ColumnType::Real, "of tiles with a known fault and no spare for it", 3},
             {"spares_needed", ColumnType::Integer, "with --max-exhaustion, by a tile to last until this check"},
             {"extrapolated", ColumnType::Boolean, "spares_needed lies in a tail that the simulated tiles cannot show"}},
-           CheckCost::columns()}),
+           CheckCost::columns(),
+           {{"undecided_share", ColumnType::Real, "of tiles whose check was undecided", 3},
+            {"scored_share", ColumnType::Real, "of the faults since the last check, those that are visible", 3},
+            {"spare_kind", ColumnType::Text,
+             "the unit of every count of spares; with lines, that many of each direction"}}}),
       .instances = joined<Column>({first,
                                    policy_columns(),
                                    {{"instance", ColumnType::Integer, "the test image"},
@@ -104,8 +108,33 @@ std::vector<double> field_of(const std::vector<CheckRecord>& records, double Che
 
 double accuracy_of(const Hits& hits) { return hits.empty() ? NAN : 100 * mean(hits); }
 
+/// Nothing for a policy that leaves its faults in place, or that met none which it could see.
+std::optional<SpareSizing> spares_until(const LoopPlan& plan, const Policy& policy, const ChipLife& life, int check) {
+  if (!plan.settings.has("max-exhaustion") || policy.method == kNoMethod) return std::nullopt;
+  const int last = static_cast<int>(life.records.size()) - 1;
+  std::vector<SpareUse> used;
+  double arrived = 0;
+  for (int tile = 0; tile < plan.simulated_tiles(); ++tile) {
+    double remaps = 0;
+    double false_remaps = 0;
+    for (int c = 0; c <= last; ++c) {
+      arrived += life.records[c][tile].arrived;
+      if (c > check) continue;
+      remaps += life.records[c][tile].remaps;
+      false_remaps += life.records[c][tile].false_remaps;
+    }
+    const CheckRecord& record = life.records[check][tile];
+    const double since = record.spares_used - life.records[0][tile].setup_spares;
+    const double by_rate = remaps > 0 ? since * (1 - false_remaps / remaps) : 0;
+    used.push_back({record.spares_used - by_rate, by_rate, record.rate});
+  }
+  const double left = share_left(life, last);
+  if (left > kMostShareLeft || (std::isnan(left) && arrived > 0)) return std::nullopt;
+  return size_spares(used, plan.rate_spread(), plan.chip_tiles(), plan.settings.number("max-exhaustion"));
+}
+
 void add_check(const LoopPlan& plan, const Policy& policy, const ChipLife& life, const Hits& programmed, int c,
-               StudyResult& result) {
+               const std::optional<SpareSizing>& stock, StudyResult& result) {
   const auto usual = [&](double CheckRecord::* field) { return mean(field_of(life.records[c], field)); };
   const std::vector<Entry> first{policy.method, c + 1};
   std::vector<double> losses;
@@ -119,11 +148,7 @@ void add_check(const LoopPlan& plan, const Policy& policy, const ChipLife& life,
                                              : loss + student_quantile(static_cast<double>(losses.size() - 1), 0.95) *
                                                           standard_error(losses);
 
-  std::optional<SpareSizing> sizing;
-  if (plan.settings.has("max-exhaustion") && policy.method != kNoMethod) {
-    sizing = size_spares(field_of(life.records[c], &CheckRecord::spares_needed), plan.chip_tiles(),
-                         plan.settings.number("max-exhaustion"));
-  }
+  const std::optional<SpareSizing> sizing = spares_until(plan, policy, life, c);
   const double reads = usual(&CheckRecord::reads);
   const double transposed = usual(&CheckRecord::transposed_reads);
   const double arrived = usual(&CheckRecord::new_faults);
@@ -132,12 +157,7 @@ void add_check(const LoopPlan& plan, const Policy& policy, const ChipLife& life,
                                     {reads - transposed - usual(&CheckRecord::one_sign_reads), transposed}});
   // When the spares are being sized, what is left is reckoned from the answer.
   double left = usual(&CheckRecord::spares_left);
-  if (sizing) {
-    const double stock = size_spares(field_of(life.records.back(), &CheckRecord::spares_needed), plan.chip_tiles(),
-                                     plan.settings.number("max-exhaustion"))
-                             .spares;
-    left = stock * (plan.settings.text("spare-kind") == "lines" ? 2 : 1) - usual(&CheckRecord::spares_used);
-  }
+  if (std::isinf(left)) left = (stock ? stock->spares : NAN) - usual(&CheckRecord::spares_used);
   result.summary.add_row(joined<Entry>(
       {first,
        {accuracy_of(life.after[c]), reads, usual(&CheckRecord::full_readout_reads),
@@ -149,7 +169,9 @@ void add_check(const LoopPlan& plan, const Policy& policy, const ChipLife& life,
         usual(&CheckRecord::fallback_reads), usual(&CheckRecord::correction_reads), usual(&CheckRecord::setup_reads),
         arrived, usual(&CheckRecord::faults_left), usual(&CheckRecord::spares_used), usual(&CheckRecord::ran_out),
         sizing ? sizing->spares : NAN, sizing && sizing->extrapolated},
-       cost.entries()}));
+       cost.entries(),
+       {usual(&CheckRecord::undecided), usual(&CheckRecord::arrived) > 0 ? arrived / usual(&CheckRecord::arrived) : 1,
+        plan.settings.text("spare-kind")}}));
 }
 
 /// Each tile's spares used against time, in years or in waves.
@@ -167,7 +189,6 @@ Table wear_table(const LoopPlan& plan, const Policy& policy, const ChipLife& lif
   return table;
 }
 
-/// The first check's accuracy beforehand is left out: no correction has been measured by then, whatever the policy.
 std::string cheapest_policy(const LoopPlan& plan, const LoopRun& run, Table& policies) {
   const double margin = plan.settings.number("margin");
   policies = Table(joined<Column>({{{"method", ColumnType::Text}},
@@ -182,11 +203,8 @@ std::string cheapest_policy(const LoopPlan& plan, const LoopRun& run, Table& pol
   for (size_t p = 0; p < plan.policies.size(); ++p) {
     const Policy& policy = plan.policies[p];
     const ChipLife& life = run.lives[p];
-    double least = 100;
     CheckReads total;
     for (size_t c = 0; c < life.records.size(); ++c) {
-      least = std::fmin(least, std::fmin(accuracy_of(life.after[c]),
-                                         c == 0 && policy.correction != nullptr ? NAN : accuracy_of(life.before[c])));
       const auto usual = [&](double CheckRecord::* field) {
         return mean(field_of(life.records[c], field)) / static_cast<double>(life.records.size());
       };
@@ -195,7 +213,7 @@ std::string cheapest_policy(const LoopPlan& plan, const LoopRun& run, Table& pol
       total.with_signs.forward +=
           usual(&CheckRecord::reads) - usual(&CheckRecord::transposed_reads) - usual(&CheckRecord::one_sign_reads);
     }
-    const double loss = accuracy_of(run.programmed) - least;
+    const double loss = worst_loss(policy, life, run.programmed).points;
     const double reads = (total.all.forward + total.all.transposed) * static_cast<double>(life.records.size());
     const std::tuple price{reads, life.records[0][0].spares_left + life.records[0][0].spares_used, p};
     if (loss <= margin && policy.method != kOracleMethod && (!best || price < *best)) best = price;
@@ -210,9 +228,7 @@ std::string cheapest_policy(const LoopPlan& plan, const LoopRun& run, Table& pol
                     "The cheapest policy within {} points has the fewest reads over the lifetime, then the fewest "
                     "spares. It was picked on these images, so confirm it with another seed.",
                     margin)
-              : fmt::format(
-                    "No policy keeps the accuracy within {} points. Check more often, or allow more reads or spares.",
-                    margin);
+              : why_no_policy(plan, run);
 }
 
 StudyResult run_loop(const LoopPlan& plan, std::uint64_t seed, Executor& executor) {
@@ -221,8 +237,22 @@ StudyResult run_loop(const LoopPlan& plan, std::uint64_t seed, Executor& executo
   StudyResult result{.summary = Table(layout.summary), .instances = Table(layout.instances)};
   for (size_t p = 0; p < plan.policies.size(); ++p) {
     const Policy& policy = plan.policies[p];
-    for (int c = 0; c < plan.checks(policy); ++c) add_check(plan, policy, run.lives[p], run.programmed, c, result);
+    const int checks = plan.checks(policy);
+    const std::optional<SpareSizing> stock = spares_until(plan, policy, run.lives[p], checks - 1);
+    for (int c = 0; c < checks; ++c) add_check(plan, policy, run.lives[p], run.programmed, c, stock, result);
     if (policy.method == kNoMethod) continue;
+    if (plan.settings.has("max-exhaustion") && !stock) {
+      const double left = share_left(run.lives[p], checks - 1);
+      const std::string reads = policy.reads > 0 ? fmt::format(" with {} reads", policy.reads) : "";
+      const bool stuck = std::ranges::max(field_of(run.lives[p].records.back(), &CheckRecord::ran_out)) > 0;
+      result.notes.push_back(
+          std::isnan(left)
+              ? fmt::format("No spares are sized for {}{}: none of the faults was visible. Lower --visible.",
+                            policy.method, reads)
+              : fmt::format("No spares are sized for {}{}: it leaves {:.0f}% of the visible faults in place. {}.",
+                            policy.method, reads, 100 * left,
+                            stuck ? "This --spare-kind cannot replace them" : "Allow more reads"));
+    }
     std::string name = "wear-" + policy.method;
     if (result.extras.contains(name)) name += fmt::format("-{}", p + 1);
     result.extras[name] = wear_table(plan, policy, run.lives[p]);

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/interrupt.hpp"
+#include "decoders/answer.hpp"
 #include "health/device.hpp"
 #include "health/screen.hpp"
 #include "studies/screen/tile_suspects.hpp"
@@ -19,11 +20,12 @@ constexpr double kWantedShare = 0.9;
 /// The self-test picks its faults from this many draws for each.
 constexpr std::int64_t kDrawsPerPlanted = 200;
 
-/// Of the ways in which the tile's cells can stick visibly, the share that a pass of the test rules out.
-double share_ruled_out(const TileUnderTest& tile, const BoundTest& test) {
+/// Of the ways in which the tile's cells can stick by `least` of the largest weight or more, the share that reaches
+/// `size_of` its cell; NaN if there is none.
+double share_reaching(const TileUnderTest& tile, double least, const auto& size_of) {
   const CellModel& cells = tile.reference().cells();
   const Shape shape = tile.reference().shape();
-  const double visible = tile.setup().visible * tile.reference().top();
+  const double visible = std::max(least, tile.setup().visible) * tile.reference().top();
   double all = 0;
   double large = 0;
   for (const StuckMode& mode : cells.modes) {
@@ -32,11 +34,24 @@ double share_ruled_out(const TileUnderTest& tile, const BoundTest& test) {
         const double deviation = std::abs(cells.deviation(mode, cell));
         if (deviation == 0 || deviation < visible) continue;
         all += mode.share;
-        large += deviation >= test.ruled_out(cell) ? mode.share : 0;
+        large += deviation >= size_of(cell) ? mode.share : 0;
       }
     }
   }
-  return all > 0 ? large / all : 0;
+  return all > 0 ? large / all : NAN;
+}
+
+/// Of the visible faults, the share that a pass of the test rules out.
+double share_ruled_out(const TileUnderTest& tile, const BoundTest& test) {
+  return std::fmax(0, share_reaching(tile, 0, [&](Cell cell) { return test.ruled_out(cell); }));
+}
+
+/// The test would have caught as many faults as a check must to call a tile clean. A fault at its bound is caught half
+/// of the time.
+bool pass_decides(const TileUnderTest& tile, const BoundTest& test) {
+  const auto caught = [&](Cell cell) { return std::isinf(test.ruled_out(cell)) ? INFINITY : test.bound(cell); };
+  return share_reaching(tile, 0, caught) >= kLeastCoverage &&
+         !(share_reaching(tile, kLargeFault, caught) < kLeastLargeCoverage);
 }
 
 /// It stops at the cost of a full readout.
@@ -96,6 +111,11 @@ class TileStep {
                                               map_.sparse ? "no stuck cell to explain it. Check --noise and --baseline"
                                                           : "too many changed cells for a map. Read the tile in full"));
     }
+    if (const FaultMap known = tile_.known(); !known.cells.empty() || !known.lines.empty()) {
+      stream.measure("known_cells", std::ssize(known.cells));
+      stream.measure("known_lines", std::ssize(known.lines));
+    }
+    const bool decides = pass_decides(tile_, *test_);
     stream.measure("stuck_cells", std::ssize(map_.cells), "", 0);
     stream.measure("unconfirmed_cells", std::ssize(map_.doubtful));
     stream.measure("stuck_lines", std::ssize(map_.lines), "", 0);
@@ -105,9 +125,9 @@ class TileStep {
           fmt::format("{} reads reach {:.3g} times the noise bound; {} more locate {} stuck cell{}{}", reads,
                       excursion_, later_reads, cells_in_all(), cells_in_all() == 1 ? "" : "s", first_places()));
     }
-    stream.conclude_step(ScreenVerdict::NoStuckCells,
+    stream.conclude_step(decides ? ScreenVerdict::NoStuckCells : ScreenVerdict::Undecided,
                          fmt::format("{} reads stay inside the noise bound (false-alarm rate {}). {}", reads,
-                                     plan_.false_alarm_rate, meaning_of_pass(share)));
+                                     plan_.false_alarm_rate, meaning_of_pass(share, decides)));
   }
 
  private:
@@ -147,7 +167,7 @@ class TileStep {
     return text + (places.size() > kShown ? ", ..." : "");
   }
 
-  std::string meaning_of_pass(double share) const {
+  std::string meaning_of_pass(double share, bool decides) const {
     if (share == 0) return "That rules out no fault here: it needs more reads, less noise or a closer baseline";
     std::string text =
         fmt::format("That rules out {:.1f}% of the visible faults that could occur", std::floor(1000 * share) / 10);
@@ -155,7 +175,8 @@ class TileStep {
       text += fmt::format(", and any cell that is {:.3g} of the largest weight or more from the reference",
                           test_->ruled_out() / top_);
     if (test_->unwatched_cells() > 0) text += fmt::format("; {} cells are not watched", test_->unwatched_cells());
-    return text + (share < 0.5 ? ". To rule out more it needs more reads, less noise or a closer baseline" : "");
+    return text +
+           (share < 0.5 || !decides ? ". To rule out more it needs more reads, less noise or a closer baseline" : "");
   }
 
   void list_findings(OcpWriter& stream) const {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "decoders/check.hpp"
 #include "studies/chip/known.hpp"
 #include "studies/trials/grid.hpp"
 
@@ -21,7 +22,12 @@ FaultMap decode_suspects(TileUnderTest& tile, int alarm_reads, Stream stream) {
   const std::string design = stored ? fmt::format("reads={}", std::max(128, alarm_reads)) : "reads=64 doubt=0.001";
   const auto decoder =
       method.make(method.parse_design(design), {.shape = reader.shape(), .forward_only = reader.forward_only()});
-  FaultMap map = decoder->locate(reader, tile.reference(), {.visible = tile.setup().visible}, stream);
+  // The screen proves each suspect by reads of its own, so it wants the method's list and no review of it.
+  const CheckPlan plan{.method = &method,
+                       .decoder = decoder,
+                       .request = {.visible = tile.setup().visible},
+                       .depth = CheckPlan::Depth::ListOnly};
+  FaultMap map = check(plan, reader, tile.reference(), {stream, stream}).map;
   map.doubtful.clear();
   return map;
 }

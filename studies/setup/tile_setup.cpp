@@ -10,6 +10,11 @@ namespace {
 
 constexpr double kOldest = 1000 * kSecondsPerYear;
 
+Baseline read_baseline(const Settings& settings) {
+  if (settings.has("baseline")) return chosen<Baseline>(settings, "baseline");
+  return settings.number("age") > 0 || settings.has("assumed-age") ? Baseline::DriftModel : Baseline::Programmed;
+}
+
 void refuse_idle_physics(const Settings& settings, const TileSetup& setup) {
   if (!setup.pcm) {
     refuse_idle(settings,
@@ -107,8 +112,7 @@ Options TileSetup::options() {
   const Options baselines{{.name = "baseline",
                            .kind = OptionKind::Choice,
                            .help = "subtract the target weights, their expected values at this age, or the last "
-                                   "check's reads",
-                           .fallback = "programmed",
+                                   "check's reads (default: drift-model where an age is given, otherwise programmed)",
                            .choices = {"programmed", "drift-model", "last-check"}},
                           {.name = "assumed-age",
                            .kind = OptionKind::Duration,
@@ -127,7 +131,7 @@ TileSetup::TileSetup(const Settings& settings)
       reads(read_read_options(settings)),
       faults(read_fault_model(settings)),
       visible(settings.number("visible")),
-      baseline(chosen<Baseline>(settings, "baseline")),
+      baseline(read_baseline(settings)),
       arithmetic(read_reference_arithmetic(settings)),
       age(settings.number("age")),
       assumed_age(settings.has("assumed-age") ? settings.number("assumed-age") : age) {
@@ -172,6 +176,24 @@ Matrix TileSetup::variances(const Blueprint& blueprint, const Reference& model) 
   Matrix sum = departure_variances(blueprint, assumed_age, assumed_last_check(*this), baseline == Baseline::DriftModel);
   if (arithmetic) sum += rounding_variances(arithmetic->core, cell_values(model.cells()), model.top());
   return sum;
+}
+
+TileSetup TileSetup::at_age(double other_age) const {
+  TileSetup other = *this;
+  other.age = other_age;
+  other.assumed_age = age > 0 ? assumed_age * other_age / age : assumed_age;
+  return other;
+}
+
+void TileSetup::require_visible_faults(const Settings& settings) const {
+  const Rails rails = layout.rails(1);
+  const double largest = layout.scale(0, 0) * (rails.high - rails.low);
+  if (largest >= visible) return;
+  settings.reject(
+      "visible",
+      "a stuck device moves its cell by at most {:.3g} of the largest weight, so no fault would be visible at "
+      "{:g}, and any design would seem to serve. Lower it.",
+      largest, visible);
 }
 
 void TileSetup::require_usable(const Method& method) const {

@@ -26,6 +26,11 @@ struct TileSetup {
   /// rounding.
   Matrix variances(const Blueprint& blueprint, const Reference& model) const;
 
+  /// The same tile at another age, which the baseline misjudges by the same factor.
+  TileSetup at_age(double other_age) const;
+
+  /// Refuses a tile on which no fault can be visible, for a study that sizes something.
+  void require_visible_faults(const Settings& settings) const;
   /// Refuses a method that the baseline cannot serve.
   void require_usable(const Method& method) const;
   /// The methods of --methods. Those that the baseline cannot serve are refused, or left out of the default list.

@@ -14,7 +14,7 @@ Settings with_published_tiles(Settings settings) {
   if (!settings.has("weights")) settings.set("weights", "normal:0.3");
   for (const Option& option : WeightSource::options() + TileSetup::options()) {
     const std::string text = settings.text(option.name);
-    if (settings.changed(option.name) && text != "normal:0.3" && text != "256x256") {
+    if (settings.changed(option.name) && text != "normal:0.3" && text != "256x256" && text != "programmed") {
       settings.reject(
           option.name,
           "the published figures are for ideal normal:0.3 tiles of 256 x 256. Leave out this option or --published.");
@@ -131,6 +131,7 @@ StudyLayout TablePlan::layout() const {
   columns.push_back({"max_reads", ColumnType::Integer, "the most reads that any tile took"});
   add_means({"not_sparse_rate"});
   std::ranges::copy(class_recall_columns(), std::back_inserter(columns));
+  add_means({"undecided_share", "coverage", "scored_share"});
   if (yardstick) {
     columns.push_back(
         {"read_ratio", ColumnType::Real, "reads over those of --relative-to, where both meet the bar", 3});
@@ -154,6 +155,7 @@ StudyLayout TablePlan::layout() const {
         std::to_string(instances(condition));
   for (const char* key : {"noise", "faults"}) layout.labels[key] = settings.texts(key);
   layout.implied["the set of tiles"] = weights.describe();
+  if (setup.pcm) layout.implied["the tile"] = setup.describe();
   if (!weights.file().empty()) layout.inputs.push_back(weights.file());
   std::ranges::copy(setup.inputs, std::back_inserter(layout.inputs));
   return layout;

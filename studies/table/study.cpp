@@ -70,6 +70,7 @@ std::vector<Entry> summary_row(const Evaluation& own) {
                          std::ranges::max(own.sample("reads").values),
                          own.mean_of("not_sparse_rate")};
   std::ranges::copy(own.class_recalls(), std::back_inserter(row));
+  for (const char* name : {"undecided_share", "coverage", "scored_share"}) row.emplace_back(own.mean_of(name));
   return row;
 }
 
@@ -146,6 +147,8 @@ StudyResult run_table(const TablePlan& plan, std::uint64_t seed, Executor& execu
       for (Outcome& outcome : of_batch) outcome.reads += std::exchange(outcome.calibration_reads, 0);
     }
   }
+
+  if (const auto note = note_on_unscored(outcomes)) result.notes.push_back(*note);
 
   const Table published = plan.settings.flag("published") ? read_csv_table(published_table_file()) : Table();
   for (size_t b = 0; b < batches.size(); ++b) {

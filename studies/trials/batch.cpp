@@ -45,7 +45,11 @@ std::vector<std::vector<Outcome>> run_batches(const std::vector<Batch>& batches,
     for (const int number : units[u].instances) {
       check_interrupt();
       const Instance instance(bank, batches[units[u].batches->front()].condition, number);
-      for (const size_t b : *units[u].batches) outcomes.push_back(instance.run(batches[b].contender));
+      for (const size_t b : *units[u].batches) {
+        CheckPlan plan = instance.plan(batches[b].contender);
+        plan.depth = batches[b].depth;
+        outcomes.push_back(instance.run(plan, nullptr, batches[b].scoring));
+      }
     }
     return outcomes;
   });

@@ -13,6 +13,8 @@ struct Batch {
   Contender contender;
   int first = 0;
   int last = 0;
+  Scoring scoring = Scoring::MethodsList;
+  CheckPlan::Depth depth = CheckPlan::Depth::Status;
 };
 
 /// Each batch's outcomes, in order of instance. The stage's units are counted here.

@@ -31,6 +31,12 @@ const std::vector<Measure>& measures() {
        [](const Outcome& o) -> double { return o.score.visible; }},
       {{"not_sparse_rate", ColumnType::Real, "share of tiles whose status was not-sparse", 3},
        [](const Outcome& o) -> double { return o.status == Status::NotSparse; }},
+      {{"undecided_share", ColumnType::Real, "share of tiles whose status was undecided", 3},
+       [](const Outcome& o) -> double { return o.status == Status::Undecided; }},
+      {{"coverage", ColumnType::Real, "share of the possible visible faults that the reads would have found", 3},
+       [](const Outcome& o) { return o.coverage; }},
+      {{"scored_share", ColumnType::Real, "share of the stuck cells that are visible, and so are scored", 3},
+       [](const Outcome& o) { return o.scored_share; }},
   };
   return all;
 }
@@ -118,6 +124,18 @@ Columns class_recall_columns() {
 Column mean_column(std::string_view name) {
   const Columns columns = instance_columns();
   return columns.at(std::ranges::find(columns, name, &Column::name) - columns.begin());
+}
+
+std::optional<std::string> note_on_unscored(const std::vector<std::vector<Outcome>>& outcomes) {
+  double least = 1;
+  for (const std::vector<Outcome>& batch : outcomes) {
+    double sum = 0;
+    for (const Outcome& outcome : batch) sum += outcome.scored_share;
+    least = std::min(least, sum / static_cast<double>(batch.size()));
+  }
+  if (least > 0.95) return std::nullopt;
+  return fmt::format("As few as {:.3g}% of the faults are scored: the others move their cells by less than --visible.",
+                     100 * least);
 }
 
 int usual_instances(int faults) { return 240 * std::max(1, 16 / std::max(1, faults)); }

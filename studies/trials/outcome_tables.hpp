@@ -31,6 +31,9 @@ Columns class_recall_columns();
 /// The instance column of this name, for a summary that holds its mean.
 Column mean_column(std::string_view name);
 
+/// A sentence for a study in which more than a few faults are too faint to be scored.
+std::optional<std::string> note_on_unscored(const std::vector<std::vector<Outcome>>& outcomes);
+
 /// Enough instances that each condition's mean F1 is about as precise as that of the study's 240 at 16 faults.
 int usual_instances(int faults);
 

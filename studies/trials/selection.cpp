@@ -72,10 +72,13 @@ class Searcher {
         const int done = static_cast<int>(runs[c].size());
         const int total = search_.instances[c];
         if (done == total) continue;
-        batches.push_back({search_.conditions[c],
-                           {*search_.method, design, bank, search_.conditions[c]},
-                           done,
-                           next_look(done, total)});
+        batches.push_back(
+            {search_.conditions[c],
+             {*search_.method, design, bank, search_.conditions[c]},
+             done,
+             next_look(done, total),
+             search_.scoring,
+             search_.scoring == Scoring::AnswersList ? CheckPlan::Depth::Status : CheckPlan::Depth::ListOnly});
         homes.push_back(&runs[c]);
       }
     }

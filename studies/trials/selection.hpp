@@ -29,7 +29,8 @@ struct Search {
   /// Requirements that more reads may break, such as a limit on false alarms. They are sought from the cheapest design
   /// that meets the others upwards, and that design is the closest if none meets them.
   std::vector<Requirement> provisos;
-  bool rung_by_rung = false;  ///< never bisect, for a ladder whose rungs do not each improve on the last
+  Scoring scoring = Scoring::MethodsList;  ///< under which no check is reviewed, so no outcome is undecided
+  bool rung_by_rung = false;               ///< never bisect, for a ladder whose rungs do not each improve on the last
   int later_runs = 1;  ///< how often the caller then runs the chosen design on as many instances, for the time left
 };
 

@@ -3,27 +3,55 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/recording_reader.hpp"
 #include "sim/tile_access.hpp"
 
 namespace fewread {
+namespace {
+
+/// Refuses a decoder that asks the last check for more reads than it takes itself.
+class ChargedForStoredReads final : public Decoder {
+ public:
+  ChargedForStoredReads(const CheckPlan& plan, const StoredReadCount& stored) : plan_(plan), stored_(stored) {}
+
+  FaultMap locate(Reader& reader, const Reference& reference, const Request& request, Stream stream) const override {
+    FaultMap map = plan_.decoder->locate(reader, reference, request, stream);
+    if (stored_.reads() <= reader.reads()) return map;
+    refuse(
+        "--baseline last-check: {} used {} stored reads, but is charged {}. Ask the reference only for the probes that "
+        "you read.",
+        plan_.method->name, stored_.reads(), reader.reads());
+  }
+  ListingChance listing_chance(const Reference& reference, const Request& request) const override {
+    return plan_.decoder->listing_chance(reference, request);
+  }
+
+ private:
+  const CheckPlan& plan_;
+  const StoredReadCount& stored_;
+};
+
+}  // namespace
 
 TileBank::TileBank(const WeightSource& source, const TileSetup& setup, Split split, std::uint64_t seed)
     : source_(source), setup_(setup), split_(split), root_(seed), slots_(source.origins(split).size()) {}
 
-const TileBank::Slot& TileBank::slot(int instance) const {
+TileBank::Slot& TileBank::slot(int instance) const {
   const int tile = instance % size();
   Slot& slot = slots_[tile];
-  std::call_once(slot.made, [&] {
-    slot.blueprint = setup_.blueprint(source_.weights(split_, tile, root_.child("weights")));
-    slot.model = setup_.model(slot.blueprint);
-  });
+  std::call_once(slot.made,
+                 [&] { slot.blueprint = setup_.blueprint(source_.weights(split_, tile, root_.child("weights"))); });
   return slot;
 }
 
 std::shared_ptr<const Blueprint> TileBank::blueprint(int instance) const { return slot(instance).blueprint; }
 
-std::shared_ptr<const Reference> TileBank::model(int instance) const { return slot(instance).model; }
+std::shared_ptr<const Reference> TileBank::model(int instance, std::optional<double> age) const {
+  Slot& own = slot(instance);
+  const std::scoped_lock turn(own.mutex);
+  std::shared_ptr<const Reference>& model = own.models[age.value_or(setup_.age)];
+  if (!model) model = age ? setup_.at_age(*age).model(own.blueprint) : setup_.model(own.blueprint);
+  return model;
+}
 
 Stream TileBank::stream(Condition condition, int instance) const {
   return root_.child(name_of(split_))
@@ -50,52 +78,54 @@ Contender::Contender(const Method& of_method, const std::string& design_text, co
 Instance::Instance(const TileBank& bank, Condition condition, int number)
     : setup_(bank.setup()),
       condition_(condition),
+      age_(condition.age.value_or(setup_.age)),
       stream_(bank.stream(condition, number)),
-      model_(bank.model(number)),
-      tile_(bank.blueprint(number), stream_.child("devices"), setup_.scenario, {.age = setup_.age, .check = 1}) {
+      model_(bank.model(number, condition.age)),
+      tile_(bank.blueprint(number), stream_.child("devices"), setup_.scenario, {.age = age_, .check = 1}) {
   if (setup_.baseline == Baseline::LastCheck) {
     earlier_ = tile_;
-    earlier_->set_moment({.age = std::max(0.0, setup_.age - setup_.check_interval), .check = 0});
+    earlier_->set_moment({.age = std::max(0.0, age_ - setup_.check_interval), .check = 0});
   }
   tile_.stick(draw_faults(bank.shape(), setup_.layout, condition.faults, stream_.child("faults"), setup_.faults));
   visible_ = visible_faults(tile_.faults(), setup_.visible * tile_.blueprint().top());
 }
 
-Outcome Instance::run(const Contender& contender, Trace* trace) const {
+CheckPlan Instance::plan(const Contender& contender) const {
+  return {.method = contender.method,
+          .decoder = contender.decoder,
+          .request = {.visible = setup_.visible, .max_faults = condition_.faults},
+          .noisy_outputs = setup_.reads.noisy_outputs(),
+          .high_share = setup_.faults.high_share,
+          .depth = CheckPlan::Depth::Status};
+}
+
+Outcome Instance::run(const CheckPlan& plan, Answer* whole, Scoring scoring) const {
   const ReadOptions options = setup_.reads.at_noise(condition_.noise);
   StoredReadCount stored;
   TileAccess access(tile_, earlier_, *model_, options, stream_, &stored);
   SimulatedReader& simulated = access.reader();
   const Reference& reference = access.reference();
-
-  Request request{.visible = setup_.visible};
   SimulatedReader calibration(tile_, options, stream_.child("calibration noise"));
-  if (contender.method->needs_bound) request.max_faults = condition_.faults;
-  if (contender.method->needs_noise) {
-    request.noise = measure_noise(calibration, reference, options.noisy_outputs(), stream_.child("calibration probes"));
-  }
-
-  RecordingReader reader(simulated, trace == nullptr ? nullptr : &trace->readings);
-  FaultMap answer = contender.decoder->locate(reader, reference, request, stream_.child("probes"));
-  if (stored.reads() > simulated.reads()) {
-    refuse(
-        "--baseline last-check: {} used {} stored reads, but is charged {}. Ask the reference only for the probes that "
-        "you read.",
-        contender.method->name, stored.reads(), simulated.reads());
-  }
-  Outcome outcome{.reads = static_cast<int>(simulated.reads()),
+  CheckPlan charged = plan;
+  if (earlier_) charged.decoder = std::make_shared<ChargedForStoredReads>(plan, stored);
+  Answer answer = check(charged, simulated, reference, CheckStreams(stream_), &calibration);
+  const size_t stuck = tile_.faults().size();
+  Outcome outcome{.reads = answer.reads,
                   .transposed_reads = static_cast<int>(simulated.reads(Direction::Transposed)),
-                  .calibration_reads = static_cast<int>(calibration.reads()),
-                  .status = answer.status(),
-                  .decoder_seconds = reader.seconds_between_reads()};
-  if (contender.method->names_rows) {
-    outcome.score = score_rows(answer, visible_, reference.top());
+                  .calibration_reads = answer.calibration_reads,
+                  .status = answer.map.status(),
+                  .coverage = std::isnan(answer.coverage) ? 0 : std::round(answer.coverage * 1e3) / 1e3,
+                  .scored_share = stuck == 0 ? 1 : static_cast<double>(visible_.size()) / static_cast<double>(stuck),
+                  .decoder_seconds = answer.decoder_seconds};
+  const FaultMap listed = scoring == Scoring::MethodsList ? answer.as_the_method_listed() : answer.map;
+  if (plan.method->names_rows) {
+    outcome.score = score_rows(listed, visible_, reference.top());
   } else if (const auto sensed = setup_.faults.lines()) {
-    outcome.score = score_lines(answer, visible_, reference.top(), *sensed);
+    outcome.score = score_lines(listed, visible_, reference.top(), *sensed);
   } else {
-    outcome.score = score_cells(answer, visible_, reference.top());
+    outcome.score = score_cells(listed, visible_, reference.top());
   }
-  if (trace != nullptr) trace->map = std::move(answer);
+  if (whole != nullptr) *whole = std::move(answer);
   return outcome;
 }
 

@@ -1,12 +1,13 @@
 // One method on one simulated tile. This is the only place where a decoder's answer meets the truth.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <vector>
 
-#include "decoders/method.hpp"
+#include "decoders/check.hpp"
 #include "sim/drift_model.hpp"
 #include "sim/tile.hpp"
 #include "studies/setup/tile_setup.hpp"
@@ -19,6 +20,7 @@ namespace fewread {
 struct Condition {
   int faults = 0;
   double noise = 0;
+  std::optional<double> age;  ///< in seconds, in place of the setup's; the faults and the devices stay the same
 
   auto operator<=>(const Condition&) const = default;
 };
@@ -37,17 +39,18 @@ class TileBank {
   int cluster(int instance) const { return size() > 1 ? instance % size() : instance; }
   std::shared_ptr<const Blueprint> blueprint(int instance) const;
   /// What the setup's baseline expects of the tile. Under last-check, the model that goes with the earlier reads.
-  std::shared_ptr<const Reference> model(int instance) const;
+  std::shared_ptr<const Reference> model(int instance, std::optional<double> age = {}) const;
   Stream stream(Condition condition, int instance) const;
 
  private:
   struct Slot {
     std::once_flag made;
     std::shared_ptr<const Blueprint> blueprint;
-    std::shared_ptr<const Reference> model;
+    std::mutex mutex;
+    std::map<double, std::shared_ptr<const Reference>> models;  ///< by age
   };
 
-  const Slot& slot(int instance) const;
+  Slot& slot(int instance) const;
 
   const WeightSource& source_;
   const TileSetup& setup_;
@@ -74,13 +77,15 @@ struct Outcome {
   int transposed_reads = 0;  ///< among `reads`
   int calibration_reads = 0;
   Status status = Status::Clean;
+  double coverage = 0;         ///< to three places, which is more than its sample of faults gives
+  double scored_share = 1;     ///< of the stuck cells, those that are visible
   double decoder_seconds = 0;  ///< outside the Reader
 };
 
-/// The whole of one trial, for a caller that wants more than its Outcome.
-struct Trace {
-  FaultMap map;
-  Readings readings;
+/// Which list of an Answer is held against the truth.
+enum class Scoring : std::uint8_t {
+  MethodsList,  ///< with the cells that the check withheld, to compare methods
+  AnswersList,  ///< what a user would get, to size a check
 };
 
 /// A tile with its faults. Every method meets the same faults, and its numbers do not depend on the other methods.
@@ -94,11 +99,15 @@ class Instance {
   /// The tile at the last check, under that baseline.
   const std::optional<Tile>& earlier() const { return earlier_; }
 
-  Outcome run(const Contender& contender, Trace* trace = nullptr) const;
+  /// A study's check: the design's reads and no more, with the true number of faults as that hint.
+  CheckPlan plan(const Contender& contender) const;
+  /// `whole` receives the check's answer, for a caller that wants more than its Outcome.
+  Outcome run(const CheckPlan& plan, Answer* whole = nullptr, Scoring scoring = Scoring::MethodsList) const;
 
  private:
   const TileSetup& setup_;
   Condition condition_;
+  double age_;
   Stream stream_;
   std::shared_ptr<const Reference> model_;
   Tile tile_;

@@ -38,6 +38,14 @@ class Command:
     def json(self, *words, **options):
         return json.loads(self.ok(*words, "--format", "json", **options))
 
+    def answer(self, *words, **options):
+        """The JSON of a check, whose exit status must be 1 exactly where it is not decided."""
+        done = self(*words, "--format", "json", **options)
+        assert done.stdout, done.stderr
+        result = json.loads(done.stdout)
+        assert done.returncode == (result["status"] not in {"clean", "located"})
+        return result
+
     def refuses(self, *words, saying=(), **options):
         """Asserts exit 2, one message that holds `saying` (a text or several), and nothing printed or written."""
         before = self._files()

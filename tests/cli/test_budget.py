@@ -71,9 +71,8 @@ def test_tiles_escape_independently(fewread):
 @pytest.mark.parametrize(
     ("words", "reason"),
     [
-        (("--max-escape", 1e-7), "--max-instances"),
         (("--max-escape", 0.1, "--noise", "15%"), "faint"),
-        (("--max-escape", 0.3, "--max-false-alarms", 0.04), "--max-false-alarms"),
+        (("--max-escape", 0.3, "--max-false-alarms", 0.015), "--max-false-alarms"),
     ],
 )
 def test_a_target_out_of_reach_has_a_reason(fewread, words, reason):

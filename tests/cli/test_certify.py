@@ -343,7 +343,7 @@ def test_the_documented_examples_run(fewread, repository, tmp_path):
 
 
 def test_no_file_of_a_tile_that_could_not_be_mapped_passes_for_a_clean_one(fewread):
-    assert fewread("locate", "--tile", 64, "--faults", 1000, "--out", "dense").returncode == 1
+    assert fewread("locate", "--tile", 64, "--faults", 1000, "--reads", 16, "--out", "dense").returncode == 1
     for name, verdict in [("fault-map.json", "findings"), ("faults.csv", "not-assessed")]:
         found = certify(fewread, "--fault-map", f"dense/{name}")
         assert (found["verdict"], values(found, "stuck_cells")) == (verdict, [None])

@@ -109,7 +109,8 @@ def test_a_simulated_pcm_tile_decodes_alike_as_a_users_chip(fewread):
     simulated = fewread.json("locate", "--faults", 8, "--cell", "pcm", "--reads", 32, *tile, "--out", "a")
     recorded = ("locate", "--reference", "a/reference.npy", *files(folder="a"))
     assert cells(fewread.json(*recorded, *tile)) == cells(simulated) != set()
-    fewread.refuses(*recorded, "--age", "1y", saying="--baseline drift-model")
+    assert fewread.json(*recorded, *tile[:4], *tile[6:]) == fewread.json(*recorded, *tile)
+    fewread.refuses(*recorded, "--age", "1y", "--baseline", "programmed", saying="no effect")
     fewread.refuses(*recorded, "--baseline", "last-check", saying="--previous")
     fewread.refuses(*recorded, "--adc-bits", 8, saying="--adc-range")
 
@@ -229,7 +230,7 @@ def test_saved_reads_decode_again_and_serve_as_previous(fewread, example, tmp_pa
     assert cells(later) == visible(tmp_path) - cells(first)
     assert (tmp_path / "a/forward-in.csv").read_text() == (tmp_path / "b/forward-in.csv").read_text()
     fewread.refuses(*example(), "--previous", "a", "--method", "adaptive", saying="chooses its own probes")
-    assert fewread.json(*example(), "--forward-only", "--out", "a")["method"] == "bayes-forward"
+    assert fewread.json(*example(), "--forward-only", "--out", "a", "--overwrite")["method"] == "bayes-forward"
     assert not (tmp_path / "a/transposed-out.csv").exists()
 
 
@@ -287,7 +288,7 @@ def test_a_failing_instrument_keeps_the_reads_so_far(fewread, example, tmp_path,
 def test_a_failed_check_does_not_replace_the_last_one(fewread, example, tmp_path):
     fewread.ok(*example(), "--out", "a")
     before = (tmp_path / "a/forward-out.csv").read_text()
-    assert "a/unfinished-reads-1" in fewread(*failing(example, "exit"), "--previous", "a", "--out", "a").stderr
+    assert "a/unfinished-reads-1" in fewread(*failing(example, "exit"), "--out", "a", "--overwrite").stderr
     assert (tmp_path / "a/forward-out.csv").read_text() == before
 
 
@@ -311,7 +312,7 @@ def test_lines_longer_than_a_pipe_do_not_deadlock(fewread, tmp_path):
     )
     flags = ("--method", "omp", "--noise", "1%", "--design", "graded reads=2", "--forward-only", "--amplitude", 1e-3)
     command = shlex.join([sys.executable, "chatty.py"])
-    assert fewread.json("locate", "--reference", "w.npy", "--hardware", command, *flags)["status"] == "clean"
+    assert fewread.answer("locate", "--reference", "w.npy", "--hardware", command, *flags)["reads"] == 2
 
 
 def test_the_walk_through_runs(binary, repository, tmp_path):

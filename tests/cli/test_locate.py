@@ -19,7 +19,7 @@ def test_any_instance_of_a_table_can_be_replayed(fewread, tmp_path):
     with h5py.File(tmp_path / "out" / "results.h5") as file:
         f1 = file["instances/f1"][:]
     for instance in (0, 17, 29):
-        assert fewread.json("locate", *flags, "--method", "omp", "--instance", instance)["f1"] == f1[instance]
+        assert fewread.answer("locate", *flags, "--method", "omp", "--instance", instance)["f1"] == f1[instance]
 
 
 @pytest.mark.parametrize(("faults", "reads"), [(4, 12), (16, 12), (64, 16)])
@@ -30,7 +30,8 @@ def test_omp_finds_what_numpy_finds_in_the_same_reads(fewread, repository, tmp_p
     for instance in range(12):
         flags = ("--faults", faults, "--reads", reads, "--noise", "1%", "--instance", instance, "--out", ".")
         fewread.ok("locate", "--method", "omp", *flags)
-        ours = fewread.json("locate", "--reference", "reference.npy", *files, *hints)["cells"]
+        answer = fewread.json("locate", "--reference", "reference.npy", *files, *hints)
+        ours = answer["cells"] + [cell for cell in answer["doubtful"] if cell["withheld"]]
         w = np.load(tmp_path / "reference.npy").astype(float)
         x, rx, y, ry = (
             np.loadtxt(tmp_path / f"{side}-{end}.csv", delimiter=",")

@@ -131,6 +131,25 @@ def test_the_cheapest_policy_is_named(fewread, tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--images 6 --methods bayes --spares 0 --waves 10% --margin 49", "too few to tell"),
+        ("--images 40 --methods full-readout --spares 0 --waves 10% --margin 1", "The spares run out"),
+        ("--images 40 --methods full-readout --waves 10% --margin 1", "Check more often"),
+    ],
+)
+def test_a_margin_that_is_missed_has_its_true_cause(fewread, tmp_path, flags, cause):
+    # Labels are the programmed network's own answers, so that every change is a loss.
+    pixels = np.random.default_rng(1).integers(0, 256, (40, 3, 4, 4)).repeat(8, 2).repeat(8, 3).reshape(40, -1)
+    write_cifar(tmp_path / "data", np.zeros(40, int), pixels)
+    fewread.ok("infer", "--data", "data", "--logits", "logits.npy")
+    write_cifar(tmp_path / "data", np.load(tmp_path / "logits.npy").argmax(1), pixels)
+    words = ("loop", "--data", "data", "--calibration-images", 8, *flags.split(), "--out", "life")
+    assert cause in fewread.ok(*words)
+    assert "as programmed" in (tmp_path / "life/life.svg").read_text()
+
+
+@pytest.mark.parametrize(
     ("flags", "saying"),
     [
         ("--years 2", "--fault-rate"),

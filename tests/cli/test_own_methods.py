@@ -13,10 +13,11 @@ def test_clean_tiles_raise_few_false_alarms(fewread):
 
 @pytest.mark.parametrize("method", OWN.split(","))
 def test_a_tenth_of_the_cells_stuck_is_not_sparse(fewread, method):
-    done = fewread("locate", "--faults", 6554, "--method", method)
+    done = fewread("locate", "--faults", 6554, "--method", method, "--reads", 16)
     assert done.returncode == 1
     assert done.stdout.startswith("not-sparse")
     assert "full-readout" in done.stdout
+    assert fewread.json("locate", "--faults", 6554, "--method", method)["f1"] > 0.99
 
 
 def test_forward_only_picks_the_forward_forms(fewread):
@@ -43,6 +44,6 @@ def test_noise_at_the_outputs_costs_adaptive_reads(fewread):
 
 
 def test_suspects_that_are_not_reported_keep_their_probability(fewread):
-    result = fewread.json("locate", "--faults", 16, "--noise", "4%", "--reads", 8)
+    result = fewread.answer("locate", "--faults", 16, "--noise", "4%", "--reads", 8)
     doubtful = [cell["probability"] for cell in result["doubtful"]]
     assert 0.01 <= min(doubtful) <= max(doubtful) <= min(cell["probability"] for cell in result["cells"])

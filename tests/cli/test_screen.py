@@ -223,7 +223,7 @@ def test_a_pass_says_what_it_rules_out(fewread, tile):
     assert few == pytest.approx(0.33, abs=0.01)  # (5.16 + 3.09) x 1% x sqrt(256 / 16)
     assert many < 0.1
     assert "0.33 of the largest weight or more" in fewread.ok("screen", "tile")
-    assert "rules out no fault" in fewread.ok("screen", "tile", "--noise", "100%")
+    assert "rules out no fault" in fewread("screen", "tile", "--noise", "100%").stdout
     noisy = tile("--noise", "4%")[2]
     assert measured(noisy, "reads")[0] > 16
     assert measured(noisy, "detectable_share")[0] >= 0.9

@@ -31,7 +31,7 @@ def test_a_device_file_takes_any_units_and_only_what_differs(fewread, tmp_path):
     (tmp_path / "mine.yaml").write_bytes(same.encode())
     assert row(fewread, *tile) == row(fewread, *AGED)
     (tmp_path / "mine.yaml").write_text("drift: {mean: {low: 0, high: 0}, spread: {low: 0, high: 0}}")
-    assert row(fewread, *tile) == row(fewread, *AGED[:4])
+    assert row(fewread, *tile, "--baseline", "programmed") == row(fewread, *AGED[:4])
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_a_bad_device_file_is_refused(fewread, tmp_path, text, cause):
         ("--adc-range 4", "--adc-bits"),
         ("--device-weights binary", "--devices-per-cell"),
         ("--check-interval 7d", "last-check"),
-        ("--cell pcm --age 1y --assumed-age 1d", "no effect"),
+        ("--cell pcm --age 1y --assumed-age 1d --baseline programmed", "no effect"),
         ("--cell pcm --age 1y --scenario hotspot", "hotspot:RHO"),
         ("--cell pcm --age 1y --baseline last-check", "--check-interval"),
         ("--cell pcm --age 1d --baseline last-check --check-interval 7d", "before programming"),

@@ -152,7 +152,7 @@ def test_wear_takes_a_loop_of_one_policy():
 
 @pytest.mark.parametrize(("faults", "stuck"), [(0, 0), (3, 3), (1000, None)])
 def test_certify_takes_what_locate_gives(faults, stuck):
-    found = fewread.locate(fewread.Tile(tile=64, faults=faults, noise="1%"))
+    found = fewread.locate(fewread.Tile(tile=64, faults=faults, noise="1%"), reads=16)
     measured = fewread.certify(fault_map=found).measured
     assert (measured.stuck_cells.value, measured.not_sparse.value) == (stuck, stuck is None)
 

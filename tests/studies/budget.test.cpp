@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "decoders/probes.hpp"
 #include "studies/budget/profile.hpp"
 #include "studies/budget/study.hpp"
 #include "tests/testing.hpp"
@@ -9,7 +10,7 @@ namespace {
 
 using Script = std::function<void(int reads, FaultMap& map)>;
 
-/// Reads as often as its design says, and answers as the script does. Its tiles are clean, so any cell is a false
+/// Reads as often as its design says, and answers as the script does. Its tiles are clean, so any line is a false
 /// alarm.
 class Scripted final : public Decoder {
  public:
@@ -17,7 +18,7 @@ class Scripted final : public Decoder {
 
   FaultMap locate(Reader& reader, const Reference& /*reference*/, const Request& /*request*/,
                   Stream /*stream*/) const override {
-    reader.read(Direction::Forward, Matrix(reads_, reader.shape().cols, 1));
+    for (int read = 0; read < reads_; ++read) reader.read(Direction::Forward, hadamard(8).block({read % 8, 0}, {1, 8}));
     FaultMap map;
     script_(reads_, map);
     return map;
@@ -32,7 +33,11 @@ StudyResult scripted_budget(const std::map<std::string, std::string>& given, con
   const Study study = budget_study(
       {{.name = "scripted",
         .design_options = {reads_option("2")},
-        .ladders = [](const DesignContext&) { return std::vector<Ladder>{every_read_count(60)}; },
+        .ladders =
+            [](const DesignContext&) {
+              const Ladder ladder = every_read_count(60);
+              return std::vector<Ladder>{{ladder.begin() + 6, ladder.end()}};  // from 8 reads, which decide
+            },
         .make = [&](const Settings& design,
                     const DesignContext&) { return std::make_shared<Scripted>(design.count("reads"), script); }}});
   Settings settings(study.options);
@@ -46,7 +51,7 @@ StudyResult scripted_budget(const std::map<std::string, std::string>& given, con
 
 TEST_CASE("the limit on false alarms raises a budget to the first design that keeps it") {
   const StudyResult result = scripted_budget({{"faults", "0"}, {"max-escape", "0.2"}}, [](int reads, FaultMap& map) {
-    if (reads < 23) map.cells.push_back({});
+    if (reads < 23) map.lines.push_back({});
   });
   CHECK(result.summary.number(0, "reads") == 23);
   CHECK(result.summary.number(0, "meets_bar") == 1);
@@ -57,13 +62,13 @@ TEST_CASE("a design that fails its test gives way to another, on new instances a
   int calls = 0;
   const StudyResult result =
       scripted_budget({{"faults", "0"}, {"max-instances", "240"}}, [&](int reads, FaultMap& map) {
-        // Two reads serve for as many calls as calibration can make, and never again.
-        if (reads == 2 && ++calls > 240) map.cells.push_back({});
+        // Eight reads serve for as many calls as calibration can make, and never again.
+        if (reads == 8 && ++calls > 240) map.lines.push_back({});
       });
   const Table& attempts = result.extras.at("attempts");
-  CHECK(attempts.text(0, "design") == "reads=2");
+  CHECK(attempts.text(0, "design") == "reads=8");
   CHECK(attempts.number(0, "meets_bar") == 0);
-  CHECK(result.summary.number(0, "reads") == 3);
+  CHECK(result.summary.number(0, "reads") == 9);
   CHECK(result.summary.number(0, "confidence") == 0.99);
   CHECK(result.summary.number(0, "meets_bar") == 1);
   CHECK(result.instances.size() == 240);

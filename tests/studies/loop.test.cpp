@@ -28,15 +28,20 @@ TEST_CASE("spare lines cover the most damage") {
 
 TEST_CASE("spares are sized by the tail of their use") {
   // For a Poisson count of mean 10, P(more than 24) = 4.7e-5 and P(more than 23) = 1.2e-4.
-  const SpareSizing even = size_spares(std::vector<double>(100000, 10), 100, 0.01);
+  const SpareSizing even = size_spares(std::vector<SpareUse>(100000, {.by_rate = 10}), 0, 100, 0.01);
   CHECK(even.spares == 24);
   CHECK_FALSE(even.extrapolated);
+  // The sum of two Poisson counts is one.
+  CHECK(size_spares(std::vector<SpareUse>(100000, {.steady = 4, .by_rate = 6}), 0, 100, 0.01).spares == 24);
+  // At a spread of 1 the count is geometric: (10 / 11)^97 = 9.7e-5. The tiles that were seen need not show that.
+  CHECK(size_spares(std::vector<SpareUse>(100000, {.by_rate = 5, .rate = 0.5}), 1, 100, 0.01).spares ==
+        Approx(96).margin(1));
 
-  std::vector<double> uneven(48, 2);
-  std::fill_n(uneven.begin(), 24, 18);
-  CHECK(size_spares(uneven, 100, 0.01).spares > 50);
-  CHECK(size_spares(uneven, 100, 0.01).extrapolated);
-  CHECK(size_spares(std::vector<double>(48, 0), 4000, 0.01).spares > 0);
+  std::vector<SpareUse> uneven(48, {.by_rate = 2});
+  std::fill_n(uneven.begin(), 24, SpareUse{.by_rate = 18});
+  CHECK(size_spares(uneven, 0, 100, 0.01).spares > 50);
+  CHECK(size_spares(uneven, 0, 100, 0.01).extrapolated);
+  CHECK(size_spares(std::vector<SpareUse>(48), 0, 4000, 0.01).spares > 0);
 }
 
 }  // namespace fewread

@@ -24,9 +24,9 @@ TEST_CASE("probabilities mean what they say") {
   double f1 = 0;
   for (int number = 0; number < kInstances; ++number) {
     const Instance instance(bank, condition, number);
-    Trace trace;
-    f1 += instance.run(contender, &trace).score.f1() / kInstances;
-    for (const auto* suspects : {&trace.map.cells, &trace.map.doubtful}) {
+    Answer answer;
+    f1 += instance.run(instance.plan(contender), &answer).score.f1() / kInstances;
+    for (const auto* suspects : {&answer.map.cells, &answer.map.doubtful}) {
       for (const Suspect& suspect : *suspects) {
         Tenth& tenth = tenths.at(std::min(9, static_cast<int>(suspect.probability * 10)));
         tenth.cells += 1;

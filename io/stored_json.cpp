@@ -1,4 +1,4 @@
-#include "health/certificate/stored_json.hpp"
+#include "io/stored_json.hpp"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

@@ -1,0 +1,60 @@
+#include "decoders/bayes/shorts.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/vector_math.hpp"
+#include "decoders/line_kernels.hpp"
+
+namespace fewread {
+namespace {
+
+/// In units of the largest weight. No rail is further than 2 from a cell.
+constexpr float kLeastShort = 3.5F;
+constexpr int kLeastReadsForShort = 4;
+
+double squares_on_line(const Matrix& residuals, int line) {
+  double sum = 0;
+  for (int p = 0; p < residuals.rows(); ++p) sum += std::pow(residuals(p, line), 2);
+  return sum;
+}
+
+}  // namespace
+
+bool fit_shorts(const Probes& probes, const Both<Matrix>& left, const Reference& reference,
+                std::vector<Candidate>& shorts) {
+  const float top = reference.top();
+  const int reads = probes.forward.rows() + probes.transposed.rows();
+  const bool huge = std::max(left.forward.max_abs(), left.transposed.max_abs()) > kLeastShort * top / 2;
+  if (reads < kLeastReadsForShort || (!huge && shorts.empty())) return !shorts.empty();
+
+  Evidence evidence{reference.shape(), probes, left};
+  for (const Direction d : kDirections) evidence.drive[d] = column_energies(probes[d], evidence.shape.inputs(d));
+  const auto fitted = [&](Cell cell) {
+    return static_cast<float>(evidence.correlation(cell) / evidence.strength(cell));
+  };
+  for (Candidate& known : shorts) {
+    const float step = fitted(known.cell);
+    known.deviation += step / top;
+    evidence.subtract(known.cell, step);
+  }
+  for (const Direction d : kDirections) {
+    const std::vector<float> energies = column_energies(evidence.residuals[d], evidence.shape.outputs(d));
+    for (int line = 0; line < std::ssize(energies); ++line) {
+      if (energies[line] < std::pow(kLeastShort * top, 2)) continue;
+      const BestInput best = best_input(evidence, {d, line});
+      const Cell cell = Cell::at(d, line, best.input);
+      const double unexplained = 1 - best.score / (squares_on_line(evidence.residuals.forward, cell.row) +
+                                                   squares_on_line(evidence.residuals.transposed, cell.col));
+      // The chance that the outputs of a dead line, or of several faults, point so nearly along some cell's signature.
+      const double accident = std::pow(std::max(unexplained, 0.0), (reads - 1) / 2.0) * evidence.shape.inputs(d);
+      const float deviation = fitted(cell);
+      if (!(std::abs(deviation) > kLeastShort * top && unexplained < 0.2 && accident < 1e-3)) continue;
+      shorts.push_back({.cell = cell, .probability = 1, .deviation = deviation / top, .off_rail = 1});
+      evidence.subtract(cell, deviation);
+    }
+  }
+  return !shorts.empty();
+}
+
+}  // namespace fewread
