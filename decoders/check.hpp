@@ -44,10 +44,10 @@ struct CheckStreams {
 };
 
 /// The calibration reads come first, through `calibration_reader` if there is one.
-Answer check(const CheckPlan& plan, Reader& reader, const Reference& reference, CheckStreams streams,
+Answer check(const CheckPlan& given, Reader& reader, const Reference& reference, CheckStreams streams,
              Reader* calibration_reader = nullptr);
 
 /// The same on recorded reads, for a FixedDecoder.
-Answer check(const CheckPlan& plan, const Readings& readings, const Reference& reference);
+Answer check(const CheckPlan& given, const Readings& readings, const Reference& reference);
 
 }  // namespace fewread

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "core/statistics.hpp"
 #include "decoders/line_kernels.hpp"

@@ -72,8 +72,8 @@ def test_every_study_gives_the_share_that_it_scored(fewread, verb):
 
 
 def test_a_budget_serves_every_age_up_to_the_one_given(fewread):
-    flags = "budget --tile 64 --faults 8 --methods bayes --cell pcm --encoding pair --visible 0.25 --age 1y".split()
-    (worst,), (oldest,) = fewread.json(*flags), fewread.json(*flags, "--one-age")
+    flags = "budget --tile 64 --faults 8 --methods bayes --cell pcm --encoding pair --visible 0.25 --age 1y"
+    (worst,), (oldest,) = fewread.json(*flags.split()), fewread.json(*flags.split(), "--one-age")
     assert (worst["meets_bar"], oldest["meets_bar"]) == (True, True)
     assert worst["reads"] > 1.2 * oldest["reads"]
     assert worst["age_seconds"] < oldest["age_seconds"]
