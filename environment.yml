@@ -17,6 +17,8 @@ dependencies:
   - hdf5>=1.10,<2
   - libboost-devel
   - libhwy
+  - libmatio
+  - libzip
   - nlohmann_json
   - openmpi
   - openssl

@@ -4,6 +4,7 @@
 #include "io/file_set.hpp"
 #include "io/files.hpp"
 #include "io/matrix_file.hpp"
+#include "io/source.hpp"
 #include "report/localization_view.hpp"
 #include "studies/chip/readings_files.hpp"
 #include "studies/locate/saving.hpp"

@@ -23,7 +23,10 @@ Options wear_options() {
        .help = "the process; only gamma-random lets units wear at their own rates",
        .fallback = "gamma-random",
        .choices = wear_process_names()},
-      {.name = "curved", .kind = Kind::Flag, .help = "wear follows a fitted power of time"},
+      {.name = "curved",
+       .kind = Kind::Flag,
+       .help = "wear follows a fitted power of time (default: where the records demand it; --curved=false keeps it "
+               "straight)"},
       {.name = "quantiles",
        .kind = Kind::Fraction,
        .value_name = "LIST",
@@ -78,7 +81,7 @@ WearRequest wear_request(const Settings& settings) {
   if (!checks && !settings.has("unit")) refuse_idle(settings, {"until"}, "without --unit, --validate or --transfer");
   if (checks && settings.text("format") == "csv" && !settings.has("out"))
     settings.reject("format", "CSV holds the quantiles alone. Add --out for the other tables, or use json.");
-  WearRequest request{.options = {.form = {wear_process_named(settings.text("model")), settings.flag("curved")},
+  WearRequest request{.options = {.form = {wear_process_named(settings.text("model"))},
                                   .threshold = settings.number("threshold"),
                                   .coverage = settings.number("coverage"),
                                   .horizon = settings.has("horizon") ? settings.number("horizon") : 0,
@@ -116,9 +119,11 @@ void write_wear_files(const std::filesystem::path& out, const WearAnalysis& anal
 
 Exit run_wear(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
-  const WearRequest request = wear_request(settings);
+  WearRequest request = wear_request(settings);
   const auto folder = output_folder(settings);
-  const WearAnalysis analysis = analyse_wear(read_fleet(invocation.arguments.front(), fleet_format(settings)), request);
+  Fleet fleet = read_fleet(invocation.arguments.front(), fleet_format(settings));
+  settle_curve(settings, fleet, request.options.form);
+  const WearAnalysis analysis = analyse_wear(fleet, request);
   fmt::print("{}", format_wear(analysis, settings.text("format")));
   if (settings.text("format") == "csv") {
     if (!analysis.time_unit.empty()) fmt::print(stderr, "fewread: Times are in {}.\n", analysis.time_unit);

@@ -11,7 +11,9 @@ set(fewread_requirements
     "cmake      | ZLIB                                    | zlib1g-dev                                | zlib"
     "cmake      | PkgConfig                               | pkg-config                                | pkg-config"
     "pkg-config | Highway libhwy                          | libhwy-dev                                | libhwy"
-    "pkg-config | Yaml yaml-cpp                           | libyaml-cpp-dev                           | yaml-cpp")
+    "pkg-config | Matio matio                             | libmatio-dev                              | libmatio"
+    "pkg-config | Yaml yaml-cpp                           | libyaml-cpp-dev                           | yaml-cpp"
+    "pkg-config | Zip libzip                              | libzip-dev                                | libzip")
 if(FEWREAD_TESTS)
   list(APPEND fewread_requirements "cmake | Catch2 | catch2 | catch2")
 endif()

@@ -10,6 +10,12 @@ const std::vector<DriftMethod>& drift_methods() {
   static const std::vector<DriftMethod> methods{
       {.name = "global-gain", .prepare = prepare_global_gain},
       {.name = "b8", .oracle = true, .transposed = true, .prepare = prepare_best_gains},
+      {.name = "b8-least-squares",
+       .oracle = true,
+       .transposed = true,
+       .on_request = true,
+       .prepare = prepare_least_squares_gains},
+      {.name = "m3", .needs_inputs = true, .on_request = true, .prepare = prepare_plain_subspace},
       {.name = "m4-ideal", .oracle = true, .transposed = true, .prepare = prepare_ideal_field},
       {.name = "m4-rank1", .transposed = true, .prepare = prepare_rank1_field},
       {.name = "m4-full", .transposed = true, .prepare = prepare_full_field},

@@ -36,10 +36,10 @@ struct DriftMethod {
   bool oracle = false;        ///< it sees the truth, or keeps the digital weights on the inference path
   bool needs_inputs = false;  ///< it is of little use without the inputs' statistics; the others only lose their bias
   bool transposed = false;    ///< it reads in both directions
+  bool on_request = false;    ///< it runs only where it is named
   std::unique_ptr<Corrector> (*prepare)(const Programming&);
 };
 
-/// global-gain, b8, m4-ideal, m4-rank1, m4-full and subspace.
 const std::vector<DriftMethod>& drift_methods();
 
 }  // namespace fewread

@@ -18,11 +18,19 @@ float restoring_gain(std::span<const float> then, std::span<const float> now) {
   return size > 0 ? 1 / std::max(dot(then, now) / size, kLeastSlope) : 1;
 }
 
-std::vector<float> line_gains(const Matrix& then, const Matrix& now) {
+/// The g with the least |g now - then|^2. Noise in `now` shrinks it, and with it every layer's signal.
+float least_squares_gain(std::span<const float> then, std::span<const float> now) {
+  const float size = energy(now);
+  return size > 0 ? dot(then, now) / size : 1;
+}
+
+using GainFit = float (*)(std::span<const float> then, std::span<const float> now);
+
+std::vector<float> line_gains(GainFit fit, const Matrix& then, const Matrix& now) {
   const Matrix before = then.transposed();
   const Matrix after = now.transposed();
   std::vector<float> gains(before.rows());
-  for (int line = 0; line < before.rows(); ++line) gains[line] = restoring_gain(before.row(line), after.row(line));
+  for (int line = 0; line < before.rows(); ++line) gains[line] = fit(before.row(line), after.row(line));
   return gains;
 }
 
@@ -41,16 +49,16 @@ class GlobalGain final : public Corrector {
 
 class BestGainsOracle final : public Corrector {
  public:
-  explicit BestGainsOracle(const Programming& programming)
-      : probes_(programming, {kReadsEachWay, kReadsEachWay}), mean_(programming) {}
+  BestGainsOracle(const Programming& programming, GainFit fit)
+      : fit_(fit), probes_(programming, {kReadsEachWay, kReadsEachWay}), mean_(programming) {}
 
   Correction correct(Reader& reader, const OracleError& oracle) const override {
     if (!oracle) throw std::logic_error("b8 needs the true output error");
     const Both<Matrix>& then = probes_.then().outputs;
     const Both<Matrix> now = probes_.now(reader);
-    const float gain = restoring_gain(then.forward.values(), now.forward.values());
-    const std::vector<float> rows = line_gains(then.forward, now.forward);
-    const std::vector<float> cols = line_gains(then.transposed, now.transposed);
+    const float gain = fit_(then.forward.values(), now.forward.values());
+    const std::vector<float> rows = line_gains(fit_, then.forward, now.forward);
+    const std::vector<float> cols = line_gains(fit_, then.transposed, now.transposed);
     std::vector<float> relative_cols = cols;
     for (float& value : relative_cols) value /= gain;
 
@@ -64,6 +72,7 @@ class BestGainsOracle final : public Corrector {
   }
 
  private:
+  GainFit fit_;
   StoredProbes probes_;
   MeanResponse mean_;
 };
@@ -74,7 +83,10 @@ std::unique_ptr<Corrector> prepare_global_gain(const Programming& programming) {
   return std::make_unique<GlobalGain>(programming);
 }
 std::unique_ptr<Corrector> prepare_best_gains(const Programming& programming) {
-  return std::make_unique<BestGainsOracle>(programming);
+  return std::make_unique<BestGainsOracle>(programming, restoring_gain);
+}
+std::unique_ptr<Corrector> prepare_least_squares_gains(const Programming& programming) {
+  return std::make_unique<BestGainsOracle>(programming, least_squares_gain);
 }
 
 }  // namespace fewread

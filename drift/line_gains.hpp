@@ -12,4 +12,7 @@ std::unique_ptr<Corrector> prepare_global_gain(const Programming& programming);
 /// picks by the true output error, so it is an oracle.
 std::unique_ptr<Corrector> prepare_best_gains(const Programming& programming);
 
+/// The same with the gains of least squared error, which are those that the study used.
+std::unique_ptr<Corrector> prepare_least_squares_gains(const Programming& programming);
+
 }  // namespace fewread

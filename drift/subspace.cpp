@@ -38,25 +38,66 @@ std::vector<int> share_reads(const std::vector<float>& energies, Shape shape, in
   return counts;
 }
 
+/// The tile's outputs along a direction, a row for each read. The probe is `scale` times the direction.
+Matrix read_along(Reader& reader, std::span<const float> direction, float scale, int reads) {
+  Matrix probes(reads, static_cast<int>(direction.size()));
+  for (int read = 0; read < reads; ++read)
+    std::ranges::transform(direction, probes.row(read).begin(),
+                           [&](float entry) { return std::clamp(entry * scale, -1.0F, 1.0F); });
+  Matrix outputs = reader.read(Direction::Forward, probes);
+  outputs *= 1 / scale;
+  return outputs;
+}
+
+std::vector<float> scales_along(const Matrix& directions, const Programming& programming) {
+  std::vector<float> scales(directions.rows());
+  for (int k = 0; k < directions.rows(); ++k)
+    scales[k] = probe_scale(directions.row(k), programming.targets, programming.reader.range(Direction::Forward));
+  return scales;
+}
+
+class PlainSubspace final : public Corrector {
+ public:
+  explicit PlainSubspace(const Programming& programming)
+      : directions_(programming.inputs.directions.block(
+            {}, {std::min(programming.reads, programming.inputs.directions.rows()), programming.targets.cols()})),
+        scales_(scales_along(directions_, programming)),
+        then_(responses(programming.reader)) {}
+
+  Correction correct(Reader& reader, const OracleError& /*oracle*/) const override {
+    Matrix change = then_;
+    add_scaled(change.values(), -1, responses(reader).values());
+    return {.patch = change.transposed(), .directions = directions_};
+  }
+
+ private:
+  Matrix responses(Reader& reader) const {
+    Matrix seen(directions_.rows(), reader.shape().rows);
+    for (int k = 0; k < directions_.rows(); ++k)
+      add_scaled(seen.row(k), 1, read_along(reader, directions_.row(k), scales_[k], 1).row(0));
+    return seen;
+  }
+
+  Matrix directions_;
+  std::vector<float> scales_;
+  Matrix then_;
+};
+
 class Subspace final : public Corrector {
  public:
   explicit Subspace(const Programming& programming)
       : counts_(share_reads(programming.inputs.energies, programming.targets.shape(), programming.reads)),
         directions_(
             programming.inputs.directions.block({}, {static_cast<int>(counts_.size()), programming.targets.cols()})),
-        wanted_(PackedMatrix(programming.targets).multiply(Direction::Forward, directions_)) {
-    for (int k = 0; k < directions_.rows(); ++k) {
-      scales_.push_back(
-          probe_scale(directions_.row(k), programming.targets, programming.reader.range(Direction::Forward)));
-    }
-  }
+        wanted_(PackedMatrix(programming.targets).multiply(Direction::Forward, directions_)),
+        scales_(scales_along(directions_, programming)) {}
 
   Correction correct(Reader& reader, const OracleError& /*oracle*/) const override {
     Matrix seen(wanted_.shape());
     double scatter = 0;
     double freedom = 0;
     for (int k = 0; k < directions_.rows(); ++k) {
-      Matrix outputs = read_along(reader, k);
+      Matrix outputs = read_along(reader, directions_.row(k), scales_[k], counts_[k]);
       for (int read = 0; read < counts_[k]; ++read)
         add_scaled(seen.row(k), 1.0F / static_cast<float>(counts_[k]), outputs.row(read));
       for (int read = 0; read < counts_[k]; ++read) add_scaled(outputs.row(read), -1, seen.row(k));
@@ -110,18 +151,6 @@ class Subspace final : public Corrector {
     return gains;
   }
 
-  /// The outputs for direction k, a row for each of its reads.
-  Matrix read_along(Reader& reader, int k) const {
-    Matrix probes(counts_[k], directions_.cols());
-    for (int read = 0; read < counts_[k]; ++read) {
-      std::ranges::transform(directions_.row(k), probes.row(read).begin(),
-                             [&](float entry) { return std::clamp(entry * scales_[k], -1.0F, 1.0F); });
-    }
-    Matrix outputs = reader.read(Direction::Forward, probes);
-    outputs *= 1 / scales_[k];
-    return outputs;
-  }
-
   std::vector<int> counts_;
   Matrix directions_;
   Matrix wanted_;  ///< the target weights' outputs along each direction
@@ -129,6 +158,10 @@ class Subspace final : public Corrector {
 };
 
 }  // namespace
+
+std::unique_ptr<Corrector> prepare_plain_subspace(const Programming& programming) {
+  return std::make_unique<PlainSubspace>(programming);
+}
 
 std::unique_ptr<Corrector> prepare_subspace(const Programming& programming) {
   return std::make_unique<Subspace>(programming);

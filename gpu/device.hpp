@@ -2,9 +2,16 @@
 #pragma once
 
 #include <optional>
+#include <stdexcept>
 #include <string>
 
 namespace fewread {
+
+/// With ECC on, a bad word is never read back: the call that meets it fails, and so do all later ones.
+class UncorrectableMemory : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
 
 /// Why CUDA cannot be used and what to do about it, or nothing where it can.
 std::optional<std::string> gpu_obstacle();

@@ -2,12 +2,15 @@
 
 #if FEWREAD_HAS_CUDA
 #include "core/error.hpp"
+#include "gpu/device.hpp"
 
 namespace fewread {
 
 void check_cuda(cudaError_t status, std::string_view action) {
-  if (status != cudaSuccess)
-    throw GpuError(fmt::format("CUDA failed while {}: {}", action, cudaGetErrorString(status)));
+  if (status == cudaSuccess) return;
+  const std::string message = fmt::format("CUDA failed while {}: {}", action, cudaGetErrorString(status));
+  if (status == cudaErrorECCUncorrectable) throw UncorrectableMemory(message);
+  throw GpuError(message);
 }
 
 void DeviceBuffer::grow(size_t bytes) {

@@ -6,6 +6,7 @@
 #include "core/interrupt.hpp"
 #include "core/quantities.hpp"
 #include "core/random.hpp"
+#include "gpu/device.hpp"
 
 namespace fewread {
 namespace {
@@ -138,13 +139,17 @@ ReadyProbe prepare_memory(const Settings& settings) {
 
 void screen_memory(DigitalDevice& device, const MemoryPlan& plan, OcpWriter& stream) {
   stream.begin_step("memory");
-  MemoryStep step(device, plan);
-  stream.measure("copy_bandwidth", 1e-9 * step.copy_bandwidth(), "GB/s");
-  const Stopwatch watch;
-  do {
-    step.run_round(stream);
-  } while (watch.seconds() < plan.duration);
-  step.conclude(stream);
+  try {
+    MemoryStep step(device, plan);
+    stream.measure("copy_bandwidth", 1e-9 * step.copy_bandwidth(), "GB/s");
+    const Stopwatch watch;
+    do {
+      step.run_round(stream);
+    } while (watch.seconds() < plan.duration);
+    step.conclude(stream);
+  } catch (const UncorrectableMemory& error) {
+    stream.conclude_step(ScreenVerdict::MemoryErrors, error.what());
+  }
 }
 
 ScreenProbe memory_probe() {

@@ -37,7 +37,7 @@ ScreenRecord run_screen(const ReadyProbe& probe, ScreenStart start, const std::f
     stream.abort("allocation-failed", error.what());
     throw;
   } catch (const std::exception& error) {
-    stream.abort("could-not-finish", error.what());
+    stream.abort(kCouldNotFinish, error.what());
     throw std::runtime_error(error.what());  // no InputError, which would promise that nothing was written
   }
   stream.finish();

@@ -13,6 +13,9 @@
 
 namespace fewread {
 
+/// The problem of a run that an error of the device or its libraries ended.
+inline constexpr const char* kCouldNotFinish = "could-not-finish";
+
 struct StepRecord {
   std::string name;
   std::string status;  ///< COMPLETE, SKIP or ERROR; empty where the step never ended

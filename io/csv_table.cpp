@@ -11,6 +11,7 @@
 #include "io/delimited.hpp"
 #include "io/field_number.hpp"
 #include "io/files.hpp"
+#include "io/source.hpp"
 #include "io/table_text.hpp"
 
 namespace fewread {
@@ -189,7 +190,7 @@ CsvFile parse_csv(std::string_view text, const std::string& name, const std::vec
 }
 
 CsvFile read_csv_file(const std::filesystem::path& path, const std::vector<std::string>& text_columns) {
-  return parse_csv(read_text_file(path, kLargestTableBytes), path.string(), text_columns);
+  return parse_csv(read_delimited_text(path, kLargestTableBytes), path.string(), text_columns);
 }
 
 Table read_csv_table(const std::filesystem::path& path) { return read_csv_file(path).table; }

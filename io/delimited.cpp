@@ -1,6 +1,7 @@
 #include "io/delimited.hpp"
 
 #include <algorithm>
+#include <array>
 #include <boost/spirit/home/x3.hpp>
 #include <map>
 
@@ -59,6 +60,22 @@ size_t count_separators(std::string_view line, char separator) {
   return count;
 }
 
+/// Drops the blanks around a field that nobody can see: those that pasting from a page or a spreadsheet leaves.
+void drop_hidden_blanks(std::string& text) {
+  static constexpr std::array<std::string_view, 8> kBlanks{" ",      "\u00A0", "\u2007", "\u2009",
+                                                           "\u200B", "\u202F", "\u3000", "\uFEFF"};
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return;
+  std::string_view kept = text;
+  for (size_t before = 0; before != kept.size();) {
+    before = kept.size();
+    for (const std::string_view blank : kBlanks) {
+      if (kept.starts_with(blank)) kept.remove_prefix(blank.size());
+      if (kept.ends_with(blank)) kept.remove_suffix(blank.size());
+    }
+  }
+  text = std::string(kept);
+}
+
 struct Field {
   std::string text;
   bool quoted = false;
@@ -85,6 +102,7 @@ Field take_field(const char*& at, const char* end, char separator) {
     field.text.assign(start, at);
     field.text.erase(field.text.find_last_not_of(" \t") + 1);
   }
+  drop_hidden_blanks(field.text);
   field.more = x3::parse(at, end, between);
   return field;
 }

@@ -5,13 +5,21 @@
 
 #include <mutex>
 #include <stdexcept>
+#include <string>
 
 namespace fewread {
 
 /// A call to the library failed.
 class Hdf5Error : public std::runtime_error {
  public:
-  Hdf5Error() : std::runtime_error("the HDF5 library reported an error") {}
+  Hdf5Error();
+
+  /// Refuses `file` with the cause and its cure, where the library's errors show one other than damage.
+  void refuse_if_sound(const std::string& file) const;
+
+ private:
+  bool later_format_ = false;
+  bool locked_ = false;
 };
 
 template <typename Status>
@@ -33,6 +41,9 @@ class Hdf5Handle {
  private:
   hid_t id_;
 };
+
+/// An identifier of the file, for reading, also on a file system without locks.
+hid_t open_hdf5(const std::string& file);
 
 /// Hold it around every use of the library, which may not be thread-safe. It also keeps the error stack off stderr.
 [[nodiscard]] inline std::unique_lock<std::mutex> lock_hdf5() {

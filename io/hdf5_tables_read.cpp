@@ -119,7 +119,7 @@ std::map<std::string, Table> read_hdf5_tables(const std::filesystem::path& path)
   check_input_file(path);
   const auto lock = lock_hdf5();
   try {
-    const Hdf5Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
+    const Hdf5Handle file(open_hdf5(path));
     if (attribute_or(file, "format", "1") != "1")
       refuse("{}: its format is unknown to this release. Upgrade fewread.", path.string());
     std::map<std::string, Table> tables;
@@ -129,7 +129,8 @@ std::map<std::string, Table> read_hdf5_tables(const std::filesystem::path& path)
       tables[attribute_or(group, "name", link)] = read_table(group, bytes_left);
     }
     return tables;
-  } catch (const Hdf5Error&) {
+  } catch (const Hdf5Error& error) {
+    error.refuse_if_sound(path);
     refuse(
         "{}: is damaged, or is not a file of fewread's tables with at most {} MiB of values. Restore it from a copy.",
         path.string(), kMostValueBytes / kMebibyte);

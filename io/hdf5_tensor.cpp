@@ -1,6 +1,7 @@
 #include "io/hdf5_tensor.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/error.hpp"
 #include "io/hdf5_handle.hpp"
@@ -22,6 +23,24 @@ bool holds_numbers(hid_t file, const std::string& name) {
   if (H5Iget_type(object) != H5I_DATASET) return false;
   const H5T_class_t kind = H5Tget_class(Hdf5Handle(H5Dget_type(object)));
   return kind == H5T_FLOAT || kind == H5T_INTEGER;
+}
+
+/// MATLAB stores text, objects and the parts of sparse arrays as integers too, and only this attribute tells them
+/// apart.
+bool is_matlab_array(hid_t file, const std::string& name) {
+  constexpr const char* kClass = "MATLAB_class";
+  if (name.starts_with('#') || H5Aexists_by_name(file, name.c_str(), kClass, H5P_DEFAULT) <= 0 ||
+      H5Aexists_by_name(file, name.c_str(), "MATLAB_empty", H5P_DEFAULT) > 0)
+    return false;
+  const Hdf5Handle attribute(H5Aopen_by_name(file, name.c_str(), kClass, H5P_DEFAULT, H5P_DEFAULT));
+  if (H5Sget_simple_extent_npoints(Hdf5Handle(H5Aget_space(attribute))) != 1) return false;
+  std::array<char, 16> text{};
+  const Hdf5Handle type(H5Aget_type(attribute));
+  if (H5Tis_variable_str(type) != 0 || H5Tget_size(type) >= text.size()) return false;
+  hdf5_checked(H5Aread(attribute, type, text.data()));
+  const std::string_view kind = text.data();
+  return kind == "double" || kind == "single" || kind == "logical" || kind.starts_with("int") ||
+         kind.starts_with("uint");
 }
 
 std::vector<std::string> numeric_datasets(hid_t file, const std::string& file_name) {
@@ -54,6 +73,22 @@ Tensor read_dataset(hid_t dataset, const std::string& where) {
   return tensor;
 }
 
+Tensor read_named(hid_t file, const std::string& name, const std::string& path) {
+  const Hdf5Handle dataset(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
+  return read_dataset(dataset, fmt::format("{}: dataset {}", path, excerpt(name)));
+}
+
+Tensor with_hdf5_file(const std::string& path, const auto& read) {
+  const auto lock = lock_hdf5();
+  try {
+    return read(Hdf5Handle(open_hdf5(path)));
+  } catch (const Hdf5Error& error) {
+    error.refuse_if_sound(path);
+    refuse("{}: the HDF5 file is cut short, damaged or still open in another program. Close it or save it again.",
+           path);
+  }
+}
+
 }  // namespace
 
 bool is_hdf5(const std::filesystem::path& path) {
@@ -61,18 +96,25 @@ bool is_hdf5(const std::filesystem::path& path) {
   return std::filesystem::is_regular_file(path) && H5Fis_hdf5(path.c_str()) > 0;
 }
 
+Tensor read_matlab_hdf5_tensor(const std::filesystem::path& path, const std::string& wanted) {
+  Tensor tensor = with_hdf5_file(path, [&](hid_t file) {
+    std::vector<std::string> names = numeric_datasets(file, path);
+    std::erase_if(names, [&](const std::string& name) { return !is_matlab_array(file, name); });
+    for (std::string& name : names) std::ranges::replace(name, '/', '.');  // a struct is a group
+    std::string name = choose_tensor(names, wanted, path, "real, full array");
+    std::ranges::replace(name, '.', '/');
+    return read_named(file, name, path);
+  });
+  std::ranges::reverse(tensor.shape);
+  tensor.values = to_row_major(tensor);
+  return tensor;
+}
+
 Tensor read_hdf5_tensor(const std::filesystem::path& path, const std::string& wanted) {
-  const auto lock = lock_hdf5();
-  try {
-    const Hdf5Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
-    const std::string name =
-        choose_tensor(numeric_datasets(file, path.string()), wanted.substr(wanted.starts_with('/') ? 1 : 0), path);
-    const Hdf5Handle dataset(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
-    return read_dataset(dataset, fmt::format("{}: dataset {}", path.string(), excerpt(name)));
-  } catch (const Hdf5Error&) {
-    refuse("{}: the HDF5 file is cut short, damaged or still open in another program. Close it or save it again.",
-           path.string());
-  }
+  return with_hdf5_file(path, [&](hid_t file) {
+    return read_named(
+        file, choose_tensor(numeric_datasets(file, path), wanted.substr(wanted.starts_with('/') ? 1 : 0), path), path);
+  });
 }
 
 }  // namespace fewread

@@ -2,13 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <fstream>
 
 #include "core/error.hpp"
 #include "io/files.hpp"
 #include "io/hdf5_tensor.hpp"
+#include "io/mat_file.hpp"
 #include "io/matrix_text.hpp"
 #include "io/npy.hpp"
 #include "io/safetensors.hpp"
+#include "io/source.hpp"
+#include "io/workbook.hpp"
+#include "io/zip_archive.hpp"
 
 namespace fewread {
 namespace {
@@ -28,14 +33,39 @@ Matrix to_matrix(Tensor tensor, const std::string& source) {
   return {{rows, cols}, std::move(tensor.values)};
 }
 
+/// Enough to tell the format. Empty for a pipe, which can be read only once.
+std::string first_bytes(const std::filesystem::path& path) {
+  if (!is_regular_file(path)) return "";
+  std::string bytes(128, '\0');
+  std::ifstream stream(path, std::ios::binary);
+  bytes.resize(stream.read(bytes.data(), std::ssize(bytes)).gcount());
+  return bytes;
+}
+
+/// An npz is a zip archive of npy files.
+Tensor parse_npz(std::string_view bytes, const std::string& wanted, const std::string& file) {
+  constexpr std::string_view kEnding = ".npy";
+  ZipArchive archive(bytes, file, kLargestMatrixBytes);
+  std::vector<std::string> names;
+  for (const std::string& member : archive.names()) {
+    if (member.ends_with(kEnding)) names.push_back(member.substr(0, member.size() - kEnding.size()));
+  }
+  if (names.empty())
+    refuse(
+        "{}: is an archive, such as .pt or .ods, but no .npz or .xlsx. Save the matrix as one of those, or as "
+        "safetensors.",
+        file);
+  if (archive.has("format.npy") && archive.has("shape.npy") && archive.has("data.npy"))
+    refuse("{}: is a sparse matrix of SciPy's. Save its toarray().", file);
+  const std::string member = choose_tensor(names, wanted, file, "array").append(kEnding);
+  return parse_npy(archive.read(member), fmt::format("{}: {}", file, excerpt(member)));
+}
+
 }  // namespace
 
-std::filesystem::path file_of(const std::string& source) {
-  std::error_code ignored;
-  for (size_t end = source.size(); end != std::string::npos && end > 0; end = source.rfind(':', end - 1)) {
-    if (std::filesystem::exists(source.substr(0, end), ignored)) return source.substr(0, end);
-  }
-  return source;
+std::filesystem::path file_with_values(const std::string& source) {
+  const std::filesystem::path path = file_of(source);
+  return is_shard_index(path) ? find_shard(path, name_in(source)).file : path;
 }
 
 Matrix read_matrix(const std::string& source) { return read_matrix(source, {}); }
@@ -43,21 +73,27 @@ Matrix read_matrix(const std::string& source) { return read_matrix(source, {}); 
 Matrix read_matrix(const std::string& source, Shape expected) {
   const std::filesystem::path path = file_of(source);
   const std::string file = path.string();
-  const std::string wanted = source.substr(std::min(source.size(), file.size() + 1));
+  const std::string wanted = name_in(source);
   check_input_file(path);
+  if (is_shard_index(path)) {
+    const Shard shard = find_shard(path, wanted);
+    return to_matrix(read_safetensor(shard.file, shard.tensor), source);
+  }
+  const std::string start = first_bytes(path);
+  if (is_mat(start)) return to_matrix(read_mat_tensor(path, wanted), source);
   if (is_hdf5(path)) return to_matrix(read_hdf5_tensor(path, wanted), source);
+  const auto begins_checkpoint = [](std::string_view bytes) {
+    return is_safetensors(bytes) && !is_npy(bytes) && !is_zip(bytes) && !bytes.starts_with("\x1F\x8B\x08");  // gzip
+  };
+  if (begins_checkpoint(start)) return to_matrix(read_safetensor(path, wanted), source);
 
   const bool checkpoint = path.extension() == ".safetensors";
-  const std::string bytes = read_file(path, checkpoint ? kLargestCheckpointBytes : kLargestMatrixBytes);
-  if (checkpoint || (is_safetensors(bytes) && !is_npy(bytes)))
-    return to_matrix(parse_safetensor(bytes, wanted, file), source);
-  if (bytes.starts_with("PK\3\4") || bytes.starts_with("MATLAB 5.0")) {
-    refuse("{}: is an archive, such as .npz, .pt, .xlsx or .mat. Save the matrix as CSV, npy, safetensors or HDF5.",
-           file);
-  }
-  if (!wanted.empty()) refuse("{}: has no named tensors. Leave out {}.", file, excerpt(":" + wanted));
-  if (is_npy(bytes) || path.extension() == ".npy") return to_matrix(parse_npy(bytes, file), source);
-  return parse_matrix_text(as_text(bytes, file), file, expected);
+  std::string bytes = read_file(path, checkpoint ? kLargestCheckpointBytes : kLargestMatrixBytes);
+  if (checkpoint || begins_checkpoint(bytes)) return to_matrix(parse_safetensor(bytes, wanted, file), source);
+  if (is_mat(bytes)) refuse("{}: a .mat file cannot be read gzipped or from a pipe. Give the file itself.", file);
+  if (is_zip(bytes) && !is_workbook(bytes, file)) return to_matrix(parse_npz(bytes, wanted, file), source);
+  if (wanted.empty() && (is_npy(bytes) || path.extension() == ".npy")) return to_matrix(parse_npy(bytes, file), source);
+  return parse_matrix_text(delimited_text(std::move(bytes), source), source, expected);
 }
 
 void write_matrix(const std::filesystem::path& path, const Matrix& matrix) {

@@ -7,7 +7,7 @@
 
 namespace fewread {
 
-/// A matrix of finite numbers from text (which may be gzipped), npy, safetensors or HDF5; `FILE:NAME` picks a tensor.
+/// A matrix of finite numbers from text, xlsx, npy, npz, .mat, safetensors or HDF5; `FILE:NAME` picks one of several.
 /// A vector is one row, and a tensor of higher rank, such as a convolution, is flattened to its first axis by the rest.
 Matrix read_matrix(const std::string& source);
 
@@ -15,8 +15,8 @@ Matrix read_matrix(const std::string& source);
 /// row or column that counts 0, 1, 2 ... is then a header or an index. The caller still checks the result's shape.
 Matrix read_matrix(const std::string& source, Shape expected);
 
-/// The file that `FILE` or `FILE:NAME` refers to.
-std::filesystem::path file_of(const std::string& source);
+/// The source's own file, or for the index of a sharded checkpoint, the shard.
+std::filesystem::path file_with_values(const std::string& source);
 
 /// As npy where the path ends in .npy, and otherwise as CSV that reads back to the same values.
 void write_matrix(const std::filesystem::path& path, const Matrix& matrix);

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
+#include <cmath>
 #include <map>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "io/field_number.hpp"
 
 namespace fewread {
@@ -90,7 +92,61 @@ IndexColumn index_under(const Record& header, const Record& model, char separato
   return std::ranges::find(kIndexNames, corner) != kIndexNames.end() ? IndexColumn::Likely : IndexColumn::Unmarked;
 }
 
+struct ColumnRun {
+  bool never_falls = true;
+  bool always_rises = true;
+  bool numbers_rows = true;  ///< 0, 1, 2 ... or 1, 2, 3 ..., which was taken for data because it has decimals
+  float least = HUGE_VALF;   ///< in magnitude
+  float most = 0;
+};
+
+ColumnRun column_run(const Matrix& matrix, int col) {
+  ColumnRun run{.numbers_rows = matrix(0, col) == 0 || matrix(0, col) == 1};
+  for (int row = 0; row < matrix.rows(); ++row) {
+    const float value = matrix(row, col);
+    run.least = std::min(run.least, std::abs(value));
+    run.most = std::max(run.most, std::abs(value));
+    if (row == 0) continue;
+    const float step = value - matrix(row - 1, col);
+    run.never_falls = run.never_falls && step >= 0;
+    run.always_rises = run.always_rises && step > 0;
+    run.numbers_rows = run.numbers_rows && step == 1;
+  }
+  return run;
+}
+
 }  // namespace
+
+void refuse_label_columns(const Matrix& matrix, int dropped, const std::string& name) {
+  constexpr int kEdgeColumns = 4;
+  constexpr int kTellingRows = 12;  // values in no order rise so long once in 12! = 5e8 columns
+  constexpr float kFarLarger = 1e4;
+  const int middle = matrix.cols() / 2;
+  if (matrix.rows() < 2 || matrix.cols() < 4) return;
+  const ColumnRun values = column_run(matrix, middle);
+  const auto is_label = [&](int col) {
+    const ColumnRun run = column_run(matrix, col);
+    // Seconds since 1970 may stand still in 32 bits, and are known by their size.
+    return (run.never_falls && values.most > 0 && run.least > kFarLarger * values.most) ||
+           (run.always_rises && !run.numbers_rows && !values.never_falls && matrix.rows() >= kTellingRows);
+  };
+  int first = 0;  // the values are the columns from `first` up to `end`
+  int end = matrix.cols();
+  for (int inward = 0; inward < std::min(kEdgeColumns, middle); ++inward) {
+    if (is_label(inward)) first = inward + 1;
+    if (is_label(matrix.cols() - 1 - inward)) end = matrix.cols() - 1 - inward;
+  }
+  std::vector<std::string> labels;
+  for (int col = 0; col < matrix.cols(); ++col) {
+    if (col < first || col >= end)
+      labels.push_back(fmt::format("column {} (from {:g})", dropped + col + 1, matrix(0, col)));
+  }
+  if (labels.empty()) return;
+  refuse(
+      "{}: {} may hold an address or a time, and no values. Keep only columns {} to {}, as 'cut -f {}-{}' does, or if "
+      "all are values, save the matrix as npy.",
+      name, join(labels, " and "), dropped + first + 1, dropped + end, dropped + first + 1, dropped + end);
+}
 
 bool is_caption(const Record& record) {
   return !record.fields.empty() && std::ranges::none_of(record.fields, is_number);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/matrix.hpp"
 #include "io/delimited.hpp"
 
 namespace fewread {
@@ -25,6 +26,10 @@ struct MatrixLayout {
 
 /// From the first records of file `name`. A record that may be damaged data is never taken for a title.
 MatrixLayout find_matrix_layout(const std::vector<Record>& records, char separator, const std::string& name);
+
+/// Refuses columns at either edge that run like an address or a time, as instruments log them beside the values.
+/// File `name` has `dropped` more columns before those of the matrix.
+void refuse_label_columns(const Matrix& matrix, int dropped, const std::string& name);
 
 /// The record has text and no number.
 bool is_caption(const Record& record);

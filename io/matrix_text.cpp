@@ -47,7 +47,8 @@ class Body {
     const int top = drops_first_row(shape, expected) ? 1 : 0;
     const int left = drops_first_column(shape, expected) ? 1 : 0;
     Matrix matrix(shape, std::move(values_));
-    if (top + left > 0) return matrix.block({top, left}, {shape.rows - top, shape.cols - left});
+    if (top + left > 0) matrix = matrix.block({top, left}, {shape.rows - top, shape.cols - left});
+    if (matrix.cols() != expected.cols) refuse_label_columns(matrix, static_cast<int>(skipped_) + left, name_);
     return matrix;
   }
 

@@ -56,23 +56,6 @@ std::vector<std::int64_t> shape_of(std::string_view tuple, const std::string& fi
   return shape;
 }
 
-/// Reorders values whose first index runs fastest.
-std::vector<float> to_row_major(const Tensor& tensor) {
-  std::vector<std::int64_t> extents = tensor.shape;
-  std::erase(extents, 1);
-  std::vector<float> values(tensor.values.size());
-  for (size_t from = 0; from < values.size(); ++from) {
-    size_t to = 0;
-    size_t rest = from;
-    for (const std::int64_t extent : extents) {
-      to = to * extent + rest % extent;
-      rest /= extent;
-    }
-    values[to] = tensor.values[from];
-  }
-  return values;
-}
-
 }  // namespace
 
 bool is_npy(std::string_view bytes) { return bytes.starts_with(kMagic); }

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
+#include <functional>
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
@@ -14,14 +16,22 @@ namespace {
 
 using Json = nlohmann::json;
 
-constexpr size_t kLengthBytes = 8;
-constexpr size_t kLargestHeaderBytes = 16 * kMebibyte;
+constexpr std::int64_t kLengthBytes = 8;
+constexpr std::int64_t kLargestHeaderBytes = 16 * kMebibyte;
 constexpr JsonLimits kHeaderLimits{.levels = 8, .values = 2'000'000, .keys = 200'000};
+
+/// A file that is on disk or in memory, of which only the pieces that are asked for are read.
+struct Checkpoint {
+  std::string file;
+  std::int64_t size = 0;
+  std::function<std::string(std::int64_t start, std::int64_t count)> read;
+};
 
 struct Stored {
   std::string dtype;
   std::vector<std::int64_t> shape;
-  std::string_view bytes;
+  std::int64_t start = 0;  ///< in the file
+  std::int64_t bytes = 0;
 };
 
 struct Contents {
@@ -51,7 +61,9 @@ void check_covered(std::vector<std::vector<std::int64_t>> spans, std::int64_t by
   }
 }
 
-Contents list_contents(const Json& header, std::string_view data, const std::string& file) {
+Contents list_contents(const Json& header, std::int64_t data_start, const Checkpoint& checkpoint) {
+  const std::string& file = checkpoint.file;
+  const std::int64_t data_bytes = checkpoint.size - data_start;
   Contents contents;
   std::vector<std::vector<std::int64_t>> spans;
   for (const auto& [name, entry] : header.items()) {
@@ -60,75 +72,125 @@ Contents list_contents(const Json& header, std::string_view data, const std::str
       continue;
     }
     const std::vector<std::int64_t> offsets = whole_numbers(entry.at("data_offsets"), file);
-    if (offsets.size() != 2 || offsets[0] < 0 || offsets[0] > offsets[1] || offsets[1] > std::ssize(data)) {
+    if (offsets.size() != 2 || offsets[0] < 0 || offsets[0] > offsets[1] || offsets[1] > data_bytes) {
       refuse_damage(file, fmt::format("tensor {} lies outside the data", excerpt(name)));
     }
-    const std::string_view bytes = data.substr(offsets[0], offsets[1] - offsets[0]);
     spans.push_back(offsets);
-    contents.tensors[name] = {entry.at("dtype").get<std::string>(), whole_numbers(entry.at("shape"), file), bytes};
+    contents.tensors[name] = {entry.at("dtype").get<std::string>(), whole_numbers(entry.at("shape"), file),
+                              data_start + offsets[0], offsets[1] - offsets[0]};
   }
-  check_covered(std::move(spans), std::ssize(data), file);
+  check_covered(std::move(spans), data_bytes, file);
   return contents;
 }
 
-Contents parse_contents(std::string_view bytes, const std::string& file) {
-  if (!is_safetensors(bytes)) {
+Contents parse_contents(const Checkpoint& checkpoint) {
+  const std::string& file = checkpoint.file;
+  const std::string start = checkpoint.read(0, std::min(checkpoint.size, kLengthBytes + 1));
+  if (!is_safetensors(start)) {
     refuse("{}: is not a safetensors file. Save the tensors with safetensors' save_file.", file);
   }
-  std::uint64_t length = 0;
-  std::memcpy(&length, bytes.data(), kLengthBytes);
-  bytes.remove_prefix(kLengthBytes);
-  if (length > bytes.size()) refuse_damage(file, "its header is longer than the file");
+  std::int64_t length = 0;  // its top byte is 0
+  std::memcpy(&length, start.data(), kLengthBytes);
+  if (length > checkpoint.size - kLengthBytes) refuse_damage(file, "its header is longer than the file");
   if (length > kLargestHeaderBytes) {
     refuse("{}: its header is over {} MiB, the limit. Save fewer tensors.", file, kLargestHeaderBytes / kMebibyte);
   }
-  const std::string_view header = bytes.substr(0, length);
+  const std::string header = checkpoint.read(kLengthBytes, length);
   if (const auto excess = json_excess(header, kHeaderLimits))
     refuse("{}: its header {}, the limit. Save fewer tensors, with safetensors' save_file.", file, *excess);
   try {
-    return list_contents(Json::parse(header), bytes.substr(length), file);
+    return list_contents(Json::parse(header), kLengthBytes + length, checkpoint);
   } catch (const Json::exception&) {
     refuse_damage(file, "its header is not a JSON list of tensors");
   }
 }
 
-Tensor decode(const std::string& name, const Stored& stored, const std::string& file) {
+Tensor decode(const std::string& name, const Stored& stored, const Checkpoint& checkpoint) {
   using enum Element::Kind;
   static const std::map<std::string, Element> elements{
       {"F16", {Float, 2}},    {"F32", {Float, 4}},    {"F64", {Float, 8}},    {"BF16", {BrainFloat, 2}},
       {"I8", {Signed, 1}},    {"I16", {Signed, 2}},   {"I32", {Signed, 4}},   {"I64", {Signed, 8}},
       {"U8", {Unsigned, 1}},  {"U16", {Unsigned, 2}}, {"U32", {Unsigned, 4}}, {"U64", {Unsigned, 8}},
       {"BOOL", {Unsigned, 1}}};
-  const std::string where = fmt::format("{}: tensor {}", file, excerpt(name));
+  const std::string where = fmt::format("{}: tensor {}", checkpoint.file, excerpt(name));
   const auto found = elements.find(stored.dtype);
   if (found == elements.end()) refuse("{}: type {} cannot be read. Save it as F32.", where, excerpt(stored.dtype));
-  if (count_values(stored.shape, where) * found->second.bytes != std::ssize(stored.bytes)) {
+  if (count_values(stored.shape, where) * found->second.bytes != stored.bytes) {
     refuse_damage(where, "its bytes do not match its shape");
   }
-  return {stored.shape, decode_elements(stored.bytes, found->second)};
+  return {stored.shape, decode_elements(checkpoint.read(stored.start, stored.bytes), found->second)};
+}
+
+Checkpoint in_memory(std::string_view bytes, const std::string& file) {
+  return {file, std::ssize(bytes),
+          [bytes](std::int64_t start, std::int64_t count) { return std::string(bytes.substr(start, count)); }};
+}
+
+template <typename Value>
+std::vector<std::string> tensor_names(const std::map<std::string, Value>& tensors) {
+  std::vector<std::string> names;
+  names.reserve(tensors.size());
+  for (const auto& entry : tensors) names.push_back(entry.first);
+  return names;
+}
+
+Tensor chosen_tensor(const Checkpoint& checkpoint, const std::string& wanted) {
+  const Contents contents = parse_contents(checkpoint);
+  const std::string name = choose_tensor(tensor_names(contents.tensors), wanted, checkpoint.file);
+  return decode(name, contents.tensors.at(name), checkpoint);
 }
 
 }  // namespace
 
 bool is_safetensors(std::string_view bytes) {
-  return bytes.size() > kLengthBytes && bytes[kLengthBytes] == '{' && bytes[kLengthBytes - 1] == '\0';
+  return std::ssize(bytes) > kLengthBytes && bytes[kLengthBytes] == '{' && bytes[kLengthBytes - 1] == '\0';
 }
 
 TensorSet read_safetensors(const std::filesystem::path& path) {
   const std::string bytes = read_file(path, kLargestCheckpointBytes);
-  Contents contents = parse_contents(bytes, path.string());
+  const Checkpoint checkpoint = in_memory(bytes, path);
+  Contents contents = parse_contents(checkpoint);
   TensorSet set{.metadata = std::move(contents.metadata)};
-  for (const auto& [name, stored] : contents.tensors) set.tensors[name] = decode(name, stored, path.string());
+  for (const auto& [name, stored] : contents.tensors) set.tensors[name] = decode(name, stored, checkpoint);
   return set;
 }
 
 Tensor parse_safetensor(std::string_view bytes, const std::string& wanted, const std::string& file) {
-  const Contents contents = parse_contents(bytes, file);
-  std::vector<std::string> names;
-  names.reserve(contents.tensors.size());
-  for (const auto& [name, stored] : contents.tensors) names.push_back(name);
-  const std::string name = choose_tensor(names, wanted, file);
-  return decode(name, contents.tensors.at(name), file);
+  return chosen_tensor(in_memory(bytes, file), wanted);
+}
+
+Tensor read_safetensor(const std::filesystem::path& path, const std::string& wanted) {
+  check_input_file(path);
+  std::ifstream stream(path, std::ios::binary);
+  const auto read = [&](std::int64_t start, std::int64_t count) {
+    std::string bytes(count, '\0');
+    if (!stream.seekg(start).read(bytes.data(), count)) refuse_damage(path, "it could not be read to its end");
+    return bytes;
+  };
+  return chosen_tensor({path, static_cast<std::int64_t>(file_size(path)), read}, wanted);
+}
+
+bool is_shard_index(const std::filesystem::path& path) { return path.string().ends_with(".safetensors.index.json"); }
+
+Shard find_shard(const std::filesystem::path& index, const std::string& wanted) {
+  const std::string text = read_text_file(index, 2 * kLargestHeaderBytes);
+  if (const auto excess = json_excess(text, kHeaderLimits))
+    refuse("{}: it {}, the limit. List fewer tensors.", index.string(), *excess);
+  std::map<std::string, std::string> shards;
+  try {
+    Json::parse(text).at("weight_map").get_to(shards);
+  } catch (const Json::exception&) {
+    refuse_damage(index, "it has no weight_map of tensors and their files");
+  }
+  const std::string name = choose_tensor(tensor_names(shards), wanted, index);
+  const std::filesystem::path shard = shards.at(name);
+  if (shard.has_parent_path())
+    refuse("{}: its shard {} is not beside it. Name that file itself.", index.string(), excerpt(shard.string()));
+  const std::filesystem::path file = index.parent_path() / shard;
+  if (std::error_code absent; !is_regular_file(file, absent))
+    refuse("{}: tensor {} is in {}, which is missing. Put it beside the index.", index.string(), excerpt(name),
+           excerpt(shard.string()));
+  return {file, name};
 }
 
 }  // namespace fewread

@@ -19,4 +19,17 @@ bool is_safetensors(std::string_view bytes);
 /// One tensor from the bytes of `file`; see choose_tensor.
 Tensor parse_safetensor(std::string_view bytes, const std::string& wanted, const std::string& file);
 
+/// The same from an ordinary file of any size, of which only the header and that tensor are read.
+Tensor read_safetensor(const std::filesystem::path& path, const std::string& wanted);
+
+/// A checkpoint of several files lists them in NAME.safetensors.index.json.
+bool is_shard_index(const std::filesystem::path& path);
+
+struct Shard {
+  std::filesystem::path file;
+  std::string tensor;
+};
+
+Shard find_shard(const std::filesystem::path& index, const std::string& wanted);
+
 }  // namespace fewread

@@ -61,6 +61,22 @@ std::vector<float> decode_elements(std::string_view bytes, Element element) {
   return decode_integers<std::int64_t>(bytes, element);
 }
 
+std::vector<float> to_row_major(const Tensor& tensor) {
+  std::vector<std::int64_t> extents = tensor.shape;
+  std::erase(extents, 1);
+  std::vector<float> values(tensor.values.size());
+  for (size_t from = 0; from < values.size(); ++from) {
+    size_t to = 0;
+    size_t rest = from;
+    for (const std::int64_t extent : extents) {
+      to = to * extent + rest % extent;
+      rest /= extent;
+    }
+    values[to] = tensor.values[from];
+  }
+  return values;
+}
+
 std::int64_t count_values(const std::vector<std::int64_t>& shape, const std::string& where) {
   std::int64_t count = 1;
   for (const std::int64_t extent : shape) {
@@ -73,15 +89,16 @@ std::int64_t count_values(const std::vector<std::int64_t>& shape, const std::str
   return count;
 }
 
-std::string choose_tensor(const std::vector<std::string>& names, const std::string& wanted, const std::string& file) {
-  if (names.empty()) refuse("{}: holds no tensor. Check that it is the right file.", file);
+std::string choose_tensor(const std::vector<std::string>& names, const std::string& wanted, const std::string& file,
+                          std::string_view noun) {
+  if (names.empty()) refuse("{}: holds no {} with values. Check that it is the right file.", file, noun);
   if (wanted.empty() && names.size() == 1) return names.front();
   if (!wanted.empty() && std::ranges::find(names, wanted) != names.end()) return wanted;
   std::vector<std::string> listed(std::min(names.size(), kMostNamesListed));
   std::transform(names.begin(), names.begin() + std::ssize(listed), listed.begin(), excerpt);
   if (listed.size() < names.size()) listed.push_back(fmt::format("and {} more", names.size() - listed.size()));
-  const std::string cause =
-      wanted.empty() ? fmt::format("holds {} tensors", names.size()) : "has no tensor " + excerpt(wanted);
+  const std::string cause = wanted.empty() ? fmt::format("holds {} {}s", names.size(), noun)
+                                           : fmt::format("has no {} {}", noun, excerpt(wanted));
   refuse("{}: {}. Write {}:NAME with one of {}.", file, cause, file, join(listed, ", "));
 }
 

@@ -35,10 +35,14 @@ struct Element {
 /// Stored numbers as floats. One that is too large for a float becomes infinite.
 std::vector<float> decode_elements(std::string_view bytes, Element element);
 
+/// The values of a tensor that was filled with its first axis running fastest, as Fortran and MATLAB store it.
+std::vector<float> to_row_major(const Tensor& tensor);
+
 /// The product of the extents. Refuses a negative extent, and more than kMostTensorValues.
 std::int64_t count_values(const std::vector<std::int64_t>& shape, const std::string& where);
 
 /// The name in `names` that the user asked for with FILE:NAME, or the only one if `wanted` is empty.
-std::string choose_tensor(const std::vector<std::string>& names, const std::string& wanted, const std::string& file);
+std::string choose_tensor(const std::vector<std::string>& names, const std::string& wanted, const std::string& file,
+                          std::string_view noun = "tensor");
 
 }  // namespace fewread

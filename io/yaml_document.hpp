@@ -37,10 +37,13 @@ struct YamlNode {
   const YamlNode& at(std::string_view name) const;
 };
 
+/// Release 1.0 registered claims in which the end of the file closed a quote. Their verdicts stand on that reading.
+enum class OpenQuotes : std::uint8_t { Refuse, Close };
+
 /// One document, with its aliases and merge keys expanded. Refuses bad syntax, a repeated key, and more than 4 MiB,
 /// 32 levels or 200,000 nodes.
 YamlNode read_yaml(const std::filesystem::path& path);
-YamlNode parse_yaml(std::string_view text, const std::string& name);
+YamlNode parse_yaml(std::string_view text, const std::string& name, OpenQuotes quotes = OpenQuotes::Refuse);
 
 /// Refuses a document whose `format` is not 1. Call it before looking at the keys, since a later format may have
 /// others.

@@ -42,6 +42,10 @@ class TreeBuilder : public YAML::EventHandler {
   YamlNode take() { return std::move(root_); }
   std::string place(const YAML::Mark& mark) const { return fmt::format("{}:{}", name_, std::max(mark.line, 0) + 1); }
 
+  /// The places of the last scalar, and of the innermost bracket that is open; empty without one.
+  const std::string& last_scalar() const { return last_scalar_; }
+  std::string open_bracket() const { return !open_.empty() && open_.back().bracketed ? open_.back().node.where : ""; }
+
   void OnDocumentStart(const YAML::Mark& mark) override {
     // Text that yaml-cpp cannot place, such as a stray comma, yields empty documents without end.
     if (++documents_ > 3) refuse("{}: this is not valid YAML. Remove the stray text.", place(mark));
@@ -51,6 +55,7 @@ class TreeBuilder : public YAML::EventHandler {
   void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
                 const std::string& value) override {
     YamlNode node = fresh(Kind::Scalar, mark);
+    last_scalar_ = node.where;
     node.text = value;
     add(std::move(node), anchor);
   }
@@ -61,12 +66,12 @@ class TreeBuilder : public YAML::EventHandler {
     add(found->second, YAML::NullAnchor);
   }
   void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                       YAML::EmitterStyle::value /*style*/) override {
-    open_.push_back({fresh(Kind::Sequence, mark), anchor});
+                       YAML::EmitterStyle::value style) override {
+    open_.push_back({fresh(Kind::Sequence, mark), anchor, style == YAML::EmitterStyle::Flow});
   }
   void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
-                  YAML::EmitterStyle::value /*style*/) override {
-    open_.push_back({fresh(Kind::Mapping, mark), anchor});
+                  YAML::EmitterStyle::value style) override {
+    open_.push_back({fresh(Kind::Mapping, mark), anchor, style == YAML::EmitterStyle::Flow});
   }
   void OnSequenceEnd() override { close(); }
   void OnMapEnd() override { close(); }
@@ -75,6 +80,7 @@ class TreeBuilder : public YAML::EventHandler {
   struct Open {
     YamlNode node;
     YAML::anchor_t anchor;
+    bool bracketed;
     std::optional<YamlNode> key;  ///< that still awaits its value
     std::set<std::string> keys;
   };
@@ -130,7 +136,9 @@ class TreeBuilder : public YAML::EventHandler {
       mapping.key.reset();
       return;
     }
-    if (!node.is_scalar()) refuse("{}: a key must be plain text. Write 'key: value'.", node.where);
+    if (!node.is_scalar())
+      refuse("{}: this is not valid YAML: a key must be plain text. Write 'key: value', and close every bracket.",
+             node.where);
     if (!mapping.keys.insert(node.text).second) {
       refuse("{}: the key {} is given twice. Remove one.", node.where, excerpt(node.text));
     }
@@ -138,6 +146,7 @@ class TreeBuilder : public YAML::EventHandler {
   }
 
   std::string name_;
+  std::string last_scalar_;
   YamlNode root_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, YamlNode> anchors_;
@@ -146,25 +155,64 @@ class TreeBuilder : public YAML::EventHandler {
   size_t bytes_ = 0;
 };
 
-}  // namespace
-
-YamlNode parse_yaml(std::string_view text, const std::string& name) {
-  if (text.size() > kLargestBytes)
-    refuse("{}: is over {} MiB, the limit. Shorten it.", name, kLargestBytes / kMebibyte);
-  // YAML counts a lone CR as a line break, but yaml-cpp does not, and would read such a file as one comment.
-  std::string lines(as_text(text, name));
-  if (lines.find('\n') == std::string::npos) std::ranges::replace(lines, '\r', '\n');
+/// Returns the error that stopped it, if any.
+std::optional<YAML::Exception> build(std::string lines, TreeBuilder& builder) {
+  // yaml-cpp lets the end of the text close a quote, unless it comes within a line. Outside quotes, this is a comment.
+  lines += lines.ends_with('\n') ? "#" : "\n#";
   std::istringstream stream{lines};
-  TreeBuilder builder(name);
   try {
     YAML::Parser parser(stream);
     while (parser.HandleNextDocument(builder)) {
     }
   } catch (const YAML::Exception& error) {
-    refuse("{}: this is not valid YAML ({}). Indent with spaces, and put quotes around text with ':' or '#'.",
-           builder.place(error.mark), error.msg);
+    return error;
   }
-  return builder.take();
+  return std::nullopt;
+}
+
+struct OpenQuote {
+  char mark;
+  std::string where;
+};
+
+/// For text that ends within quotes: closing them shows which they are, and where they opened.
+std::optional<OpenQuote> open_quote(const std::string& lines, const std::string& name) {
+  for (const char mark : {'"', '\''}) {
+    TreeBuilder builder(name);
+    const auto error = build(lines + mark, builder);
+    if ((!error || error->msg != YAML::ErrorMsg::EOF_IN_SCALAR) && !builder.last_scalar().empty())
+      return OpenQuote{mark, builder.last_scalar()};
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+YamlNode parse_yaml(std::string_view text, const std::string& name, OpenQuotes quotes) {
+  if (text.size() > kLargestBytes)
+    refuse("{}: is over {} MiB, the limit. Shorten it.", name, kLargestBytes / kMebibyte);
+  // YAML counts a lone CR as a line break, but yaml-cpp does not, and would read such a file as one comment.
+  std::string lines(as_text(text, name));
+  if (lines.find('\n') == std::string::npos) std::ranges::replace(lines, '\r', '\n');
+  TreeBuilder builder(name);
+  const auto error = build(lines, builder);
+  if (!error) return builder.take();
+  if (const auto quote = error->msg == YAML::ErrorMsg::EOF_IN_SCALAR ? open_quote(lines, name) : std::nullopt) {
+    if (quotes == OpenQuotes::Close) return parse_yaml(lines + quote->mark, name);
+    refuse(
+        "{}: this is not valid YAML: a quote opens here and is never closed. Close it, or restore the rest of the "
+        "file.",
+        quote->where);
+  }
+  const bool unclosed = error->msg == YAML::ErrorMsg::END_OF_SEQ_FLOW || error->msg == YAML::ErrorMsg::END_OF_MAP_FLOW;
+  if (unclosed && !builder.open_bracket().empty()) {
+    refuse(
+        "{}: this is not valid YAML: a bracket opens here and is not closed by line {}. Close it, and put quotes "
+        "around text with ':' or '#'.",
+        builder.open_bracket(), error->mark.line + 1);
+  }
+  refuse("{}: this is not valid YAML ({}). Indent with spaces, and put quotes around text with ':' or '#'.",
+         builder.place(error->mark), error->msg);
 }
 
 YamlNode read_yaml(const std::filesystem::path& path) {

@@ -29,6 +29,16 @@ std::optional<double> parse_column_value(std::string_view text, std::string_view
   return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
+std::int64_t Quorum::of(size_t all) const {
+  constexpr double kRounding = 1e-9;  // 70% of 10 is 7
+  return count > 0 ? count
+                   : std::max<std::int64_t>(1, std::llround(std::ceil(share * static_cast<double>(all) - kRounding)));
+}
+
+std::string Quorum::text() const {
+  return count > 0 ? std::to_string(count) : fmt::format("{:g}% of the", 100 * share);
+}
+
 bool Comparison::holds(double value) const {
   if (same_number(value, threshold))
     return comparator == Comparator::AtMost || comparator == Comparator::AtLeast || comparator == Comparator::Equal;

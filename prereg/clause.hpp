@@ -19,6 +19,16 @@ enum class BelowBar : std::uint8_t { NoData, AsIs, Infinite, Skip };
 enum class Pairing : std::uint8_t { None, Ratio, Difference };
 enum class Quantifier : std::uint8_t { Every, Any };
 
+/// How many rows or groups must meet a test: a count, or a share of those that there are.
+struct Quorum {
+  std::int64_t count = 0;
+  double share = 0;
+
+  std::int64_t of(size_t all) const;
+  /// "3" or "75% of the".
+  std::string text() const;
+};
+
 /// A word of the file and its "FILE:LINE".
 struct Located {
   std::string text;
@@ -53,10 +63,12 @@ using Filter = std::vector<ColumnFilter>;
 struct Clause {
   std::string id;
   std::string where;
+  std::string note;
   Role role = Role::Pass;  ///< a nested test has its clause's
 
   std::vector<Located> groups;
   Quantifier over_groups = Quantifier::Every;
+  std::optional<Quorum> least_groups;  ///< in place of `over_groups`
   std::vector<Clause> parts;
   Quantifier over_parts = Quantifier::Every;
 
@@ -67,7 +79,7 @@ struct Clause {
   std::vector<Located> match_on;
   BelowBar below_bar = BelowBar::NoData;
   std::optional<Aggregate> aggregate;
-  std::optional<std::int64_t> at_least;
+  std::optional<Quorum> at_least;
   std::optional<Comparison> comparison;
   std::optional<Bound> bound;
   /// `within`: the value is the interval's farthest reach from no difference, and `comparison` holds the margin.

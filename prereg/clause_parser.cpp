@@ -100,6 +100,32 @@ Filter parse_filter(const YamlNode& node) {
   return filter;
 }
 
+Quorum parse_quorum(const YamlNode& node, std::string_view things) {
+  const std::string& text = node.scalar();
+  const Quorum quorum = trim(text).ends_with('%') ? Quorum{.share = parse_fraction(text).value_or(0)}
+                                                  : Quorum{.count = parse_integer(text).value_or(0)};
+  const bool usable = quorum.count > 0 || (quorum.share > 0 && quorum.share <= 1);
+  if (!usable) {
+    refuse("{}: {} is {}. Give a whole number of {}, from 1, or a share of them, like 75%.", node.where, node.key,
+           excerpt(text), things);
+  }
+  return quorum;
+}
+
+void parse_groups(const YamlNode& node, Clause& clause) {
+  if (const YamlNode* counted = node.find("in_groups")) {
+    forbid(node, {"in_every", "in_any"}, "does not go with 'in_groups'. Remove one.");
+    clause.groups = words_of(*counted);
+    clause.least_groups = parse_quorum(node.at("at_least_groups"), "groups");
+    return;
+  }
+  forbid(node, {"at_least_groups"}, "needs the columns that make the groups. Add 'in_groups'.");
+  if (const YamlNode* groups = either(node, "in_every", "in_any")) {
+    clause.groups = words_of(*groups);
+    clause.over_groups = groups->key == "in_any" ? Quantifier::Any : Quantifier::Every;
+  }
+}
+
 void parse_rows(const YamlNode& node, Clause& clause) {
   clause.metric = {node.at("metric").scalar(), node.at("metric").where};
   if (const YamlNode* where = node.find("where")) clause.filter = parse_filter(*where);
@@ -123,9 +149,7 @@ void parse_rows(const YamlNode& node, Clause& clause) {
     clause.aggregate = choice<Aggregate>(*reduction, {"mean", "median", "min", "max", "sum", "count"});
     return;
   }
-  clause.at_least = parse_integer(reduction->scalar());
-  if (clause.at_least.value_or(0) < 1)
-    refuse("{}: at_least is {}. Give a whole number of rows, from 1.", reduction->where, excerpt(reduction->text));
+  clause.at_least = parse_quorum(*reduction, "rows");
 }
 
 void parse_comparison(const YamlNode& node, Clause& clause, bool nested) {
@@ -174,7 +198,7 @@ void parse_interval(const YamlNode& node, Clause& clause) {
 
 /// `inherited` is the role of the clause that a nested test is in.
 Clause parse_test(const YamlNode& node, std::optional<Role> inherited) {
-  Words keys{"id", "role", "all_of", "any_of", "in_every", "in_any"};
+  Words keys{"id", "role", "all_of", "any_of", "in_every", "in_any", "in_groups", "at_least_groups", "note"};
   std::ranges::copy(measure_keys(), std::back_inserter(keys));
   refuse_unknown_keys(node, keys);
   if (inherited) forbid(node, {"role"}, "belongs to the whole clause, not to a nested test. Remove it.");
@@ -184,10 +208,9 @@ Clause parse_test(const YamlNode& node, std::optional<Role> inherited) {
     clause.id = node.at("id").scalar();
     if (clause.id.empty()) refuse("{}: the id is empty. Give a short name.", node.at("id").where);
   }
-  if (const YamlNode* groups = either(node, "in_every", "in_any")) {
-    clause.groups = words_of(*groups);
-    clause.over_groups = groups->key == "in_any" ? Quantifier::Any : Quantifier::Every;
-  }
+  if (inherited) forbid(node, {"note"}, "belongs to the whole clause, not to a nested test. Move it there.");
+  if (const YamlNode* note = node.find("note")) clause.note = trim(note->scalar());
+  parse_groups(node, clause);
   if (const YamlNode* parts = either(node, "all_of", "any_of")) {
     forbid(node, measure_keys(), fmt::format("does not go with '{}'. Move it into the nested tests.", parts->key));
     if (parts->items().empty()) refuse("{}: '{}' is empty. Give at least one test.", parts->where, parts->key);

@@ -36,8 +36,8 @@ bool is_claim_id(std::string_view text) {
          std::ranges::all_of(text, [&](char c) { return plain(c) || c == '.' || c == '-' || c == '_'; });
 }
 
-Criteria parse_criteria(std::string_view text, const std::string& name) {
-  const YamlNode root = parse_yaml(text, name);
+Criteria parse_criteria(std::string_view text, const std::string& name, OpenQuotes quotes) {
+  const YamlNode root = parse_yaml(text, name, quotes);
   if (root.is_null()) refuse("{}: is empty. 'fewread new FILE' writes a file to start from.", name);
   refuse_other_format(root);
   refuse_unknown_keys(root, {"format", "id", "claim", "supersedes", "replicates", "study", "clauses"});

@@ -27,7 +27,7 @@ struct Criteria {
 bool is_claim_id(std::string_view text);
 
 /// Checks all that needs no study. `name` is the file's name in messages.
-Criteria parse_criteria(std::string_view text, const std::string& name);
+Criteria parse_criteria(std::string_view text, const std::string& name, OpenQuotes quotes = OpenQuotes::Refuse);
 
 /// Checks every column, label and cluster key against what the study will return.
 void check_criteria(const Criteria& criteria, const StudyLayout& layout);

@@ -24,10 +24,13 @@ std::string describe_test(const Clause& test) {
       text = fmt::format("{} {:g}% bound ", test.bound == Bound::Lower ? "lower" : "upper", 100 * test.confidence);
     if (test.comparison) text += test.comparison->text();
   }
-  if (test.at_least) text = fmt::format("at least {} rows {}", *test.at_least, text);
-  if (!test.groups.empty())
+  if (test.at_least) text = fmt::format("at least {} rows {}", test.at_least->text(), text);
+  if (test.least_groups) {
+    text += fmt::format(" in at least {} groups of {}", test.least_groups->text(), join(texts_of(test.groups), ", "));
+  } else if (!test.groups.empty()) {
     text += fmt::format(" in {} {}", test.over_groups == Quantifier::Every ? "every" : "any",
                         join(texts_of(test.groups), ", "));
+  }
   return std::string(trim(text));
 }
 
@@ -36,6 +39,20 @@ const TestOutcome& decisive(const std::vector<TestOutcome>& findings, Quantifier
   const auto strength = [](const TestOutcome& finding) { return std::pair{finding.truth, finding.slack}; };
   return quantifier == Quantifier::Every ? *std::ranges::min_element(findings, {}, strength)
                                          : *std::ranges::max_element(findings, {}, strength);
+}
+
+/// The value is how many groups hold. It is undecided where those without data could change the answer.
+TestOutcome count_groups(const std::vector<TestOutcome>& findings, const Quorum& quorum) {
+  const auto count = [&](Logic truth) { return std::ranges::count(findings, truth, &TestOutcome::truth); };
+  const std::int64_t needed = quorum.of(findings.size());
+  const std::int64_t held = count(Logic::True);
+  if (std::ssize(findings) < needed) throw NoData(fmt::format("only {} groups match", findings.size()));
+  std::string detail = fmt::format("{} of {} groups", held, findings.size());
+  if (const auto open = std::ranges::find(findings, Logic::Unknown, &TestOutcome::truth); open != findings.end())
+    detail += fmt::format(", {} without data: {}", count(Logic::Unknown), open->detail);
+  if (held < needed && held + count(Logic::Unknown) >= needed) throw NoData(detail);
+  return {held >= needed ? Logic::True : Logic::False, static_cast<double>(held), static_cast<double>(held - needed),
+          detail};
 }
 
 class Grader {
@@ -103,7 +120,7 @@ class Grader {
       TestOutcome& found = findings.emplace_back(in_scope(test, inner));
       found.detail = describe_key(columns, key) + (found.detail.empty() ? "" : ": ") + found.detail;
     }
-    return decisive(findings, test.over_groups);
+    return test.least_groups ? count_groups(findings, *test.least_groups) : decisive(findings, test.over_groups);
   }
 
   const Metrics& metrics_;
@@ -125,6 +142,7 @@ Grade grade(const Criteria& criteria, const Metrics& metrics) {
     if (role == Role::Report && clause->comparison && found.truth != Logic::Unknown)
       found.detail.insert(
           0, std::string(found.truth == Logic::True ? "holds" : "fails") + (found.detail.empty() ? "" : ", "));
+    if (!clause->note.empty()) found.detail += (found.detail.empty() ? "Note: " : ". Note: ") + clause->note;
     result.clauses.push_back({.id = clause->id,
                               .role = role_words()[static_cast<size_t>(role)],
                               .status = kStatus[static_cast<size_t>(role)][static_cast<size_t>(found.truth)],

@@ -72,6 +72,12 @@ class File {
   /// False if the writer before removed the file that was waited for.
   bool lock(const fs::path& path) const {
     while (flock(descriptor_, LOCK_EX) != 0) {
+      if (errno == ENOLCK || errno == ENOSYS || errno == EOPNOTSUPP) {
+        refuse(
+            "{}: its file system has no locks, without which two writers could break the ledger. Keep it on another, "
+            "with --ledger.",
+            path.string());
+      }
       if (errno != EINTR) checked(-1);
       check_interrupt();
     }

@@ -114,7 +114,7 @@ TestOutcome MetricTests::count_met(const Clause& test, const std::vector<Term>& 
   }
   std::string detail = fmt::format("{} of {} rows", met, terms.size());
   if (unknown > 0) detail += fmt::format(", {} without data: {}", unknown, reason);
-  const std::int64_t spare = met - *test.at_least;
+  const std::int64_t spare = met - test.at_least->of(terms.size());
   if (spare < 0 && (spare + unknown >= 0 || unknown == std::ssize(terms))) throw NoData(detail);
   return {spare >= 0 ? Logic::True : Logic::False, static_cast<double>(met), static_cast<double>(spare), detail};
 }
@@ -126,7 +126,8 @@ TestOutcome MetricTests::decide(const Clause& test, const Scope& scope) {
   require_listed(metrics_.summary, rows, listed);
   if (!test.aggregate && !test.at_least && rows.size() > 1)
     throw NoData(fmt::format("{} rows match; add aggregate or at_least", rows.size()));
-  if (std::ssize(rows) < test.at_least.value_or(0)) throw NoData(fmt::format("only {} rows match", rows.size()));
+  if (test.at_least && std::ssize(rows) < test.at_least->count)
+    throw NoData(fmt::format("only {} rows match", rows.size()));
 
   std::vector<Term> terms;
   for (const size_t row : rows) {

@@ -8,6 +8,7 @@
 #include "io/csv_table.hpp"
 #include "io/files.hpp"
 #include "io/hdf5_tables.hpp"
+#include "io/source.hpp"
 #include "io/table_text.hpp"
 #include "prereg/row_filter.hpp"
 
@@ -15,7 +16,7 @@ namespace fewread {
 namespace {
 
 std::string metrics_text(const std::string& path, const char* stored_as) {
-  if (!path.ends_with(".h5")) return read_text_file(path, 256 * kMebibyte);
+  if (!path.ends_with(".h5")) return read_delimited_text(path, 256 * kMebibyte);
   const std::map<std::string, Table> tables = read_hdf5_tables(path);
   if (!tables.contains(stored_as))
     refuse("{}: holds no table '{}'. Give the results.h5 of a study, or a CSV file.", path, stored_as);

@@ -8,6 +8,7 @@
 #include "core/version.hpp"
 #include "io/files.hpp"
 #include "io/hash.hpp"
+#include "io/source.hpp"
 #include "prereg/commit.hpp"
 #include "prereg/timestamp.hpp"
 #include "studies/catalogue.hpp"
@@ -20,6 +21,27 @@ namespace {
 /// Line ends are left out of a claim's identity, since editors and git change them.
 std::string read_criteria(const std::filesystem::path& file) {
   return boost::replace_all_copy(read_text_file(file, 4 * kMebibyte), "\r\n", "\n");
+}
+
+/// Git would change the line ends of these files at a checkout, and with them their hashes.
+void keep_line_ends(const std::filesystem::path& folder, const std::string& pattern) {
+  const std::filesystem::path file = folder / ".gitattributes";
+  std::string rules = exists(file) ? read_file(file, kMebibyte) : "";
+  const std::string rule = pattern + " -text";
+  if (rules.find(rule) != std::string::npos) return;
+  if (!rules.empty() && !rules.ends_with('\n')) rules += '\n';
+  write_file(file, rules + rule + "\n");
+}
+
+/// A pattern of git's for this name, in which a blank or a sign of its own stands as any character.
+std::string git_pattern(std::string name) {
+  std::ranges::replace_if(
+      name,
+      [](unsigned char c) {
+        return c <= ' ' || std::string_view("*[]\\\"").find(static_cast<char>(c)) != std::string_view::npos;
+      },
+      '?');
+  return "/" + name;
 }
 
 TextMap hashes_of(const std::vector<std::string>& files) {
@@ -149,6 +171,7 @@ Registered register_claim(const Registry& registry, const std::filesystem::path&
     const std::string previous_hash = writer.entries().empty() ? "" : writer.entries().back().hash;
     registration.timestamp = request_timestamp(timestamp_url, registration.stamped_hash(previous_hash));
   }
+  keep_line_ends(registry.ledger.parent_path(), git_pattern(registry.ledger.filename()) + "*");
   return {writer.append("registration", payload_of(registration)), registration.id};
 }
 
@@ -159,6 +182,17 @@ FrozenStudy::FrozenStudy(const Registry& registry, const Registration& registrat
   // A budget that was registered before the option existed was of one age.
   if (settings.declares("one-age") && !registration.settings.contains("one-age") && settings.number("age") > 0)
     settings.set("one-age", "true", registration.id);
+  for (const Option& option : study->options) {
+    const std::filesystem::path file =
+        option.kind == OptionKind::Input ? file_of(settings.text(option.name)).string() : "";
+    if (const auto hash = registration.inputs.find(file.filename());
+        hash != registration.inputs.end() && !exists(file)) {
+      refuse(
+          "{}: needs {}, which is not here. A ledger holds only the hashes of a claim's inputs, so get the file with "
+          "SHA-256 {} from whoever registered it.",
+          registration.id, file.string(), hash->second);
+    }
+  }
   layout = study->plan(settings);
   const auto require_same = [&](const TextMap& recorded, TextMap now, const char* cure) {
     for (const auto& [name, value] : recorded) {
@@ -171,7 +205,7 @@ FrozenStudy::FrozenStudy(const Registry& registry, const Registration& registrat
 }
 
 Grade grade_registered(const Registration& registration, const Metrics& metrics) {
-  return grade(parse_criteria(registration.text, registration.id), metrics);
+  return grade(parse_criteria(registration.text, registration.id, OpenQuotes::Close), metrics);
 }
 
 ClaimRun run_claim(const Registry& registry, const std::filesystem::path& file, Executor& executor,
@@ -213,6 +247,7 @@ ClaimRun run_claim(const Registry& registry, const std::filesystem::path& file, 
   const std::filesystem::path folder = registry.runs / record.folder;
   write_result_files(folder, done.result, description);
   write_file(folder / "criteria.yaml", text);
+  keep_line_ends(registry.runs, "/*/*");  // the folders of runs
   for (const auto& [name, contents] : figures(frozen.study->name, done.result)) write_file(folder / name, contents);
   for (const auto& written : std::filesystem::directory_iterator(folder))
     record.files[written.path().filename()] = sha256_of_file(written);

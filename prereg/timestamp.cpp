@@ -1,12 +1,15 @@
 #include "prereg/timestamp.hpp"
 
+#include <openssl/cms.h>
 #include <openssl/err.h>
 #include <openssl/http.h>
 #include <openssl/ssl.h>
 #include <openssl/ts.h>
+#include <openssl/x509v3.h>
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <csignal>
 #include <ctime>
 #include <memory>
@@ -27,6 +30,7 @@ auto own(T* object) {
 }
 
 void free_memory(void* memory) { OPENSSL_free(memory); }
+void free_headers(STACK_OF(CONF_VALUE) * list) { sk_CONF_VALUE_pop_free(list, X509V3_conf_free); }
 void free_list(STACK_OF(X509) * list) { sk_X509_free(list); }
 
 /// The first of OpenSSL's pending errors, which is the cause of the others.
@@ -62,6 +66,31 @@ auto request_for(const std::string& hash) {
   return request;
 }
 
+std::string base64_of(std::string_view bytes) {
+  std::string text(bytes.size() / 3 * 4 + 5, '\0');
+  text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                              reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size())));
+  return text;
+}
+
+/// The "user:password" in the URL of the proxy for this host, without its percent codes; empty where there is none.
+std::string proxy_login(const char* host, int use_tls) {
+  const char* const proxy = OSSL_HTTP_adapt_proxy(nullptr, nullptr, host, use_tls);
+  char* user = nullptr;
+  if (proxy == nullptr ||
+      OSSL_HTTP_parse_url(proxy, nullptr, &user, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr) != 1)
+    return "";
+  const auto owned = own<free_memory>(user);
+  std::string login = user;
+  for (size_t at = login.find('%'); at != std::string::npos && at + 2 < login.size(); at = login.find('%', at + 1)) {
+    unsigned char code = 0;
+    const char* const digits = login.data() + at + 1;
+    if (std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2)
+      login.replace(at, 3, 1, static_cast<char>(code));
+  }
+  return login.empty() || login.find(':') != std::string::npos ? login : login + ":";
+}
+
 struct Server {
   std::string host;
   std::string port;
@@ -72,9 +101,12 @@ BIO* switch_tls(BIO* socket, void* argument, int connecting, int use_tls) {
   const auto& server = *static_cast<const Server*>(argument);
   if (connecting == 0 || use_tls == 0) return socket;  // on disconnecting, OpenSSL frees the whole chain
   const char* host = server.host.c_str();
+  const std::string login = proxy_login(host, 1);
+  const std::string user = login.substr(0, login.find(':'));
+  const std::string password = login.substr(login.find(':') + 1);
   if (OSSL_HTTP_adapt_proxy(nullptr, nullptr, host, 1) != nullptr &&
-      OSSL_HTTP_proxy_connect(socket, host, server.port.c_str(), nullptr, nullptr, kTimeLimitSeconds, nullptr,
-                              nullptr) != 1) {
+      OSSL_HTTP_proxy_connect(socket, host, server.port.c_str(), login.empty() ? nullptr : user.c_str(),
+                              password.c_str(), kTimeLimitSeconds, nullptr, nullptr) != 1) {
     return nullptr;
   }
   auto layer = own<BIO_free>(BIO_new_ssl(server.tls, 1));
@@ -100,9 +132,14 @@ auto post(const std::string& url, const TS_REQ* request) {
   Server server{host, port, tls.get()};
   const auto body = own<BIO_free>(BIO_new(BIO_s_mem()));
   i2d_TS_REQ_bio(body.get(), request);
+  // Within TLS, the headers reach the authority, so the proxy gets the login when the tunnel is made.
+  STACK_OF(CONF_VALUE)* list = nullptr;
+  if (const std::string login = proxy_login(host, 0); use_tls == 0 && !login.empty())
+    X509V3_add_value("Proxy-Authorization", ("Basic " + base64_of(login)).c_str(), &list);
+  const auto headers = own<free_headers>(list);
   const auto on_broken_pipe = std::signal(SIGPIPE, SIG_IGN);
   const auto reply = own<BIO_free>(OSSL_HTTP_transfer(
-      nullptr, host, port, path, use_tls, nullptr, nullptr, nullptr, nullptr, switch_tls, &server, 0, nullptr,
+      nullptr, host, port, path, use_tls, nullptr, nullptr, nullptr, nullptr, switch_tls, &server, 0, headers.get(),
       "application/timestamp-query", body.get(), nullptr, 1, kLargestReplyBytes, kTimeLimitSeconds, 0));
   (void)std::signal(SIGPIPE, on_broken_pipe);
   auto response = own<TS_RESP_free>(reply ? d2i_TS_RESP_bio(reply.get(), nullptr) : nullptr);
@@ -126,6 +163,7 @@ auto store_at(std::tm time) {
   auto store = own<X509_STORE_free>(X509_STORE_new());
   X509_VERIFY_PARAM_set_time(X509_STORE_get0_param(store.get()), timegm(&time));
   X509_STORE_set_flags(store.get(), X509_V_FLAG_PARTIAL_CHAIN);
+  X509_STORE_set_purpose(store.get(), X509_PURPOSE_TIMESTAMP_SIGN);
   return store;
 }
 
@@ -164,8 +202,7 @@ std::string request_timestamp(const std::string& url, const std::string& hash) {
   unsigned char* bytes = nullptr;
   const int size = std::max(i2d_PKCS7(token, &bytes), 0);
   const auto owned = own<free_memory>(bytes);
-  std::string text(size / 3 * 4 + 5, '\0');
-  text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), bytes, size));
+  std::string text = base64_of({reinterpret_cast<const char*>(bytes), static_cast<size_t>(size)});
   try {
     check_timestamp(text, hash, std::nullopt);
   } catch (const InputError& error) {
@@ -191,13 +228,17 @@ Timestamp check_timestamp(const std::string& token, const std::string& hash,
   }
   if (!answers(message.get(), request_for(hash).get())) refuse("The timestamp token is for another hash.");
 
+  // As CMS, since OpenSSL's PKCS #7 knows no RSA-PSS. CMS_CADES holds the signer against the certificate that it names.
+  start = bytes.data();
+  const auto signature = own<CMS_ContentInfo_free>(d2i_CMS_ContentInfo(nullptr, &start, size));
   const auto signed_under = [&](X509_STORE* store) {
-    return TS_RESP_verify_signature(message.get(), nullptr, store, nullptr) == 1;
+    return signature && sk_CMS_SignerInfo_num(CMS_get0_SignerInfos(signature.get())) == 1 &&
+           CMS_verify(signature.get(), nullptr, store, nullptr, nullptr, CMS_BINARY | CMS_CADES) == 1;
   };
   const auto anyone = store_at(time);
   X509_STORE_set_verify_cb(anyone.get(), accept_any_root);
   if (!signed_under(anyone.get())) refuse("The timestamp token is not validly signed: {}.", openssl_reason());
-  const auto signers = own<free_list>(PKCS7_get0_signers(message.get(), nullptr, 0));
+  const auto signers = own<free_list>(CMS_get0_signers(signature.get()));
 
   const auto trusted = store_at(time);
   if (!authorities) {

@@ -26,7 +26,7 @@ std::string interval_text(const ClauseInterval& interval) {
 /// None where this version cannot read the registered text.
 Criteria readable_criteria(const Registration& registration) {
   try {
-    return parse_criteria(registration.text, registration.id);
+    return parse_criteria(registration.text, registration.id, OpenQuotes::Close);
   } catch (const InputError&) {
     return {};
   }
@@ -64,7 +64,7 @@ Html clauses_of(const Registration& registration, const ReportedRun& run) {
     if (clause != nullptr) {
       const std::vector<std::string> measures = describe_measure(*clause);
       about += measures.size() == 1 ? " " + Html(measures[0]) : html::list({measures.begin(), measures.end()});
-      if (clause->comparison && !clause->at_least) threshold = clause->comparison->threshold;
+      if (clause->comparison && !clause->at_least && !clause->least_groups) threshold = clause->comparison->threshold;
     }
     if (!grade.detail.empty()) about += html::element("div", grade.detail, {{"class", "aside"}});
     rows.push_back({status_badge(grade.status), about, value_text(grade.value, threshold),

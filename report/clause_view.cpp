@@ -34,7 +34,7 @@ std::string describe_leaf(const Clause& test) {
 std::optional<Filter> deciding_row(const std::string& detail, const Metrics& metrics) {
   for (size_t row = 0; row < metrics.summary.size(); ++row) {
     const RowKey key = row_key(metrics.summary, row, metrics.keys);
-    if (!detail.ends_with("at " + describe_key(metrics.keys, key))) continue;
+    if (!detail.substr(0, detail.find(". Note: ")).ends_with("at " + describe_key(metrics.keys, key))) continue;
     Filter filter;
     for (size_t k = 0; k < key.size(); ++k) {
       const std::string& column = metrics.keys[k];

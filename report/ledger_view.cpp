@@ -50,9 +50,17 @@ Table claim_table(const Claims& claims) {
 }
 
 std::string tally(const Claims& claims) {
-  const auto count = [&](const char* verdict) { return std::ranges::count(claims.all, verdict, &Claim::standing); };
-  return fmt::format("{} PASS, {} KILL, {} INCONCLUSIVE, {} without a result", count("PASS"), count("KILL"),
-                     count("INCONCLUSIVE"), count("NOT RUN") + count("UNFINISHED"));
+  const auto of = [&](bool superseded) {
+    const auto count = [&](const char* verdict) {
+      return std::ranges::count_if(claims.all, [&](const Claim& claim) {
+        return claim.superseded_by.empty() != superseded && claim.standing() == verdict;
+      });
+    };
+    return fmt::format("{} PASS, {} KILL, {} INCONCLUSIVE, {} without a result", count("PASS"), count("KILL"),
+                       count("INCONCLUSIVE"), count("NOT RUN") + count("UNFINISHED"));
+  };
+  const bool all_live = std::ranges::all_of(claims.all, &std::string::empty, &Claim::superseded_by);
+  return all_live ? of(false) : fmt::format("{}; and of those superseded, {}", of(false), of(true));
 }
 
 std::string format_ledger(const Claims& claims, std::string_view format) {

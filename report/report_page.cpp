@@ -75,10 +75,19 @@ Html tally_of(const ReportContents& contents) {
     tiles += html::element("div", html::element("b", std::to_string(count)) + status_badge(label));
     left -= count;
   };
-  for (const char* verdict : {"PASS", "KILL", "INCONCLUSIVE"})
-    add(std::ranges::count(contents.claims, verdict, [](const auto& one) { return one.claim.standing(); }), verdict);
+  const auto count = [&](bool superseded, const char* verdict) {
+    return std::ranges::count_if(contents.claims, [&](const auto& one) {
+      return one.claim.superseded_by.empty() != superseded && (verdict == nullptr || one.claim.standing() == verdict);
+    });
+  };
+  left -= count(true, nullptr);
+  for (const char* verdict : {"PASS", "KILL", "INCONCLUSIVE"}) add(count(false, verdict), verdict);
   add(left, "NO RESULT");
   Html content = html::element("div", tiles, {{"class", "tally"}});
+  if (count(true, nullptr) > 0) {
+    content += html::paragraph(fmt::format("Superseded, and not counted above: {} in all, with {} PASS and {} KILL.",
+                                           count(true, nullptr), count(true, "PASS"), count(true, "KILL")));
+  }
   if (contents.claims.size() < contents.all_claims.all.size()) {
     content += html::paragraph(fmt::format("These are {} of the ledger's {} claims. The whole ledger has {}.",
                                            contents.claims.size(), contents.all_claims.all.size(),

@@ -75,16 +75,15 @@ Table wear_validation_table(const WearAnalysis& analysis) {
 }
 
 Table wear_transfer_table(const WearAnalysis& analysis) {
-  Table table(
-      {{"age", ColumnType::Real, "at which the bound is given"},
-       {"units", ColumnType::Integer, "of the other fleet"},
-       {"transfer_error", ColumnType::Real, "the share by which a bound must be shortened", 3},
-       {"coverage_before", ColumnType::Real, "on the other fleet", 3},
-       {"coverage_after", ColumnType::Real, "on a half of it that the error was not measured on", 3},
-       {"spread", ColumnType::Real, "of that between splits", 3},
-       {"mean_bound_before"},
-       {"mean_bound_after"},
-       {"watched_briefly", ColumnType::Boolean, "its records end before the bounds, which inflates the error"}});
+  Table table({{"age", ColumnType::Real, "at which the bound is given"},
+               {"units", ColumnType::Integer, "of the other fleet"},
+               {"transfer_error", ColumnType::Real, "the share by which a bound must be shortened", 3},
+               {"coverage_before", ColumnType::Real, "on the other fleet", 3},
+               {"coverage_after", ColumnType::Real, "on a half of it that the error was not measured on", 3},
+               {"spread", ColumnType::Real, "of that between splits", 3},
+               {"mean_bound_before"},
+               {"mean_bound_after"},
+               {"watched_briefly", ColumnType::Boolean, "its records end before the bounds, so there is no figure"}});
   for (const auto& [age, transfer] : analysis.transfers) {
     table.add_row({age, transfer.units, transfer.error.value_or(NAN), transfer.before.empirical,
                    transfer.after.empirical, transfer.after.spread, transfer.before.mean_bound,

@@ -4,7 +4,7 @@
 
 #include "io/files.hpp"
 #include "io/json_limits.hpp"
-#include "io/matrix_file.hpp"
+#include "io/source.hpp"
 
 namespace fewread {
 

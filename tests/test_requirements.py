@@ -39,8 +39,16 @@ def test_one_message_names_every_missing_library(tmp_path):
     finder.write_text('#!/bin/sh\n[ "$1" = --version ] && echo 1.8\n')
     finder.chmod(0o755)
     debian, conda = missing_packages(tmp_path, "-DFEWREAD_TESTS=ON", f"-DPKG_CONFIG_EXECUTABLE={finder}", *hidden)
-    assert debian == {"libhdf5-dev", "libpugixml-dev", "catch2", "libhwy-dev", "libyaml-cpp-dev"}
-    assert conda == {"hdf5", "pugixml", "catch2", "libhwy", "yaml-cpp"}
+    assert debian == {
+        "libhdf5-dev",
+        "libpugixml-dev",
+        "catch2",
+        "libhwy-dev",
+        "libmatio-dev",
+        "libyaml-cpp-dev",
+        "libzip-dev",
+    }
+    assert conda == {"hdf5", "pugixml", "catch2", "libhwy", "libmatio", "yaml-cpp", "libzip"}
 
 
 def test_a_missing_compiler_is_named_with_the_libraries(tmp_path):

@@ -93,6 +93,7 @@ Assessment assess_part(const CertificateFiles& files, const ResolvedRequest& req
     identify_by_screens(files, request, part);
   }
   part.findings = files.screens.read_into(screened_identities(part, settings), facts);
+  if (gpu != nullptr) std::ranges::copy(gpu->findings, std::back_inserter(part.findings));
   if (files.finding_on_map) part.findings.push_back(*files.finding_on_map);
   const OwnWear own = find_own_wear(files, settings, part.identity(), alone);
   read_wear_facts(own, request, facts);

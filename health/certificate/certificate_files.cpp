@@ -3,12 +3,14 @@
 #include "health/wear/fleet_file.hpp"
 #include "io/files.hpp"
 #include "io/hash.hpp"
+#include "io/source.hpp"
 
 namespace fewread {
 namespace {
 
 std::string path_of_input(const std::string& file) {
-  return file.starts_with(kBundledPrefix) ? bundled_file(file.substr(kBundledPrefix.size())).string() : file;
+  return file.starts_with(kBundledPrefix) ? bundled_file(file.substr(kBundledPrefix.size())).string()
+                                          : file_of(file).string();
 }
 
 }  // namespace

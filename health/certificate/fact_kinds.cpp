@@ -49,8 +49,8 @@ std::span<const FactKind> fact_kinds() {
       {"thermal_margin_celsius", Gpu, Number, "below the slowdown temperature at that time", Least},
       {"thermal_slowdown", Gpu, Flag, "heat held the clocks down at that time"},
       {"xid_events", Gpu, Count, "in the kernel log, those that programs cause included", Sum},
-      {"xid_memory_events", Gpu, Count, "Xid 48, 63, 64, 92, 94, 95, 140, 160, 171 and 172", Sum},
-      {"xid_hardware_events", Gpu, Count, "Xid 62, 74, 79, 119 and 120", Sum},
+      {"xid_memory_events", Gpu, Count, "Xid 48, 63, 64, 92, 94, 95, 140, 160, 161, 168, 171 and 172", Sum},
+      {"xid_hardware_events", Gpu, Count, "every other Xid but those that programs cause, and a fall off the bus", Sum},
 
       {"stuck_cells", Analog, Count, "outside whole lines", Sum},
       {"stuck_lines", Analog, Count, "whole rows and columns", Sum},

@@ -2,12 +2,13 @@
 
 #include "core/error.hpp"
 #include "io/files.hpp"
+#include "io/source.hpp"
 #include "io/stored_map.hpp"
 
 namespace fewread {
 
 std::optional<std::string> read_fault_facts(const Source& source, const FaultListReader& read_list, FactSheet& facts) {
-  const std::string text = read_text_file(source.file, kLargestMapBytes);
+  const std::string text = read_delimited_text(source.file, kLargestMapBytes);
   const size_t first = text.find_first_not_of(" \t\r\n");
   FaultCount count;
   std::string lack = "is undecided, or of changes alone";

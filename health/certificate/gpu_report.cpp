@@ -192,6 +192,28 @@ void read_thermal_facts(GpuElement& gpu) {
   gpu.flag("thermal_slowdown", {reason + "hw_thermal_slowdown", reason + "sw_thermal_slowdown"});
 }
 
+/// What the driver says must be done before the GPU is fit for work. A word that is new here is a finding too.
+std::vector<std::string> pending_actions(pugi::xml_node gpu) {
+  std::vector<std::string> findings;
+  for (const char* path : {"gpu_recovery_action", "ecc_errors/channel_repair_pending", "ecc_errors/tpc_repair_pending",
+                           "gpu_reset_status/reset_required", "gpu_reset_status/drain_and_reset_recommended"}) {
+    const pugi::xml_node node = gpu.first_element_by_path(path);
+    const std::string_view text = trim(node.text().get());
+    const auto says = [&](const char* word) { return boost::icontains(text, word); };
+    if (text.empty() || text == "No" || text == "None" || text == "N/A" || says("deprec") || says("not support"))
+      continue;
+    findings.push_back(fmt::format("the report gives {} as {}", node.name(), excerpt(text)));
+  }
+  // nvidia-smi prints these in place of any value that the failing GPU withholds.
+  for (const char* state : {"GPU is lost", "GPU requires reset", "Unknown Error"}) {
+    const pugi::xml_node text =
+        gpu.find_node([&](pugi::xml_node node) { return boost::icontains(node.value(), state); });
+    if (!text.empty())
+      findings.push_back(fmt::format("the report says '{}' in place of {}", state, excerpt(text.parent().name())));
+  }
+  return findings;
+}
+
 ReportedGpu read_gpu_element(const ReportFile& file, pugi::xml_node node) {
   ReportedGpu found;
   GpuElement gpu(file, node, found.facts);
@@ -213,6 +235,7 @@ ReportedGpu read_gpu_element(const ReportFile& file, pugi::xml_node node) {
   gpu.sum("pcie_replays", {"pci/replay_counter"});
   read_memory_facts(gpu);
   read_thermal_facts(gpu);
+  found.findings = pending_actions(node);
   return found;
 }
 

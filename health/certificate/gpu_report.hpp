@@ -27,6 +27,7 @@ struct ReportedGpu {
   std::string serial;  ///< also empty where it is all zeros
   std::optional<PciAddress> address;
   FactSheet facts;
+  std::vector<std::string> findings;  ///< repairs and resets that the report asks for
 
   bool has_identity(std::string_view uuid_or_serial) const;
 };

@@ -3,6 +3,7 @@
 #include "health/certificate/certificate_files.hpp"
 #include "health/certificate/certificate_json.hpp"
 #include "io/files.hpp"
+#include "io/source.hpp"
 #include "io/stored_json.hpp"
 
 namespace fewread {
@@ -33,7 +34,7 @@ Replay replay_certificate(const std::string& path, const FaultListReader& read_f
   }
 
   for (const Source& input : inputs) {
-    if (!input.file.starts_with(kBundledPrefix) && !std::filesystem::is_regular_file(input.file))
+    if (!input.file.starts_with(kBundledPrefix) && !std::filesystem::is_regular_file(file_of(input.file)))
       refuse("{}: its input {} is missing. Replay it in the folder where it was made.", path, excerpt(input.file));
     const std::string hash = sha256_of_input(input.file);
     if (hash != input.sha256) replay.differences.add_row({input.file, input.sha256, hash});

@@ -105,7 +105,7 @@ Options certificate_options() {
              {"threshold", Fraction, "X",
               "in place of --spares, the wear from its first reading at which a part is spent"},
              {"coverage", Fraction, "P", "of the trajectory's band and of its lower bound", "0.9", false, 0.5, 0.999},
-             {"curved", Flag, "", "fit wear on a clock of time to a power"},
+             {"curved", Flag, "", "fit wear on a clock of time to a power (default: where the fleet demands it)"},
          } +
          fleet_format_options() +
          Options{

@@ -64,6 +64,8 @@ std::vector<std::string> ScreenStreams::read_into(const std::vector<std::string>
       findings.push_back(fmt::format("the self-test in {} failed", record.source));
     if (ours && record.verdict() == ScreenVerdict::Undecided)
       findings.push_back(fmt::format("the screen in {} is undecided, so the tile may have faults", record.source));
+    if (ours && record.problem == kCouldNotFinish)
+      findings.push_back(fmt::format("the screen in {} ended in an error, which a fault can cause", record.source));
     if (!obstacle.empty()) {
       const bool says_more = fact.note.empty() || (ours && !record.is_self_test());
       if (!fact.assessed() && says_more) facts.read(name, {}, sources[i], obstacle);

@@ -66,8 +66,7 @@ void derive_spares(FactSheet& facts) {
 WearOutlook outlook_of(const OwnWear& own, const CertificateFiles& files, const Settings& settings,
                        const Assessment& part) {
   if (!files.fleet) return {.why_not = "no fleet calibrates it; give --fleet"};
-  BoundOptions options{.form = {.curved = settings.flag("curved")},
-                       .coverage = settings.number("coverage"),
+  BoundOptions options{.coverage = settings.number("coverage"),
                        .seed = static_cast<std::uint64_t>(settings.integer("seed"))};
   if (settings.has("threshold")) {
     options.threshold = settings.number("threshold");
@@ -81,7 +80,9 @@ WearOutlook outlook_of(const OwnWear& own, const CertificateFiles& files, const 
   } else {
     return {.why_not = "no end of life is set; give --spares or --threshold"};
   }
-  return model_outlook(files.fleet->fleet, files.fleet->source, own.record, options);
+  Fleet fleet = files.fleet->fleet;
+  settle_curve(settings, fleet, options.form);
+  return model_outlook(fleet, files.fleet->source, own.record, options);
 }
 
 }  // namespace fewread

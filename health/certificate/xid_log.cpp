@@ -14,8 +14,14 @@ namespace {
 constexpr size_t kMaxLogBytes = 512 * kMebibyte;
 constexpr size_t kMaxLogSeats = 4096;
 constexpr int kHighestXid = 9999;
-constexpr std::array kMemoryXids{48, 63, 64, 92, 94, 95, 140, 160, 171, 172};
-constexpr std::array kHardwareXids{62, 74, 79, 119, 120};
+// By NVIDIA's Xid catalogue. Any other Xid counts against the hardware, one that came later included.
+constexpr std::array kMemoryXids{48, 63, 64, 92, 94, 95, 140, 160, 161, 168, 171, 172};
+/// A program's own errors and the cleaning up after them, and two test messages.
+constexpr std::array kHarmlessXids{11, 13, 25, 31, 43, 45, 69, 106, 107};
+constexpr int kOffTheBusXid = 79;
+
+bool is_memory_xid(int xid) { return std::ranges::count(kMemoryXids, xid) > 0; }
+bool is_hardware_xid(int xid) { return !is_memory_xid(xid) && std::ranges::count(kHarmlessXids, xid) == 0; }
 
 std::optional<std::string_view> text_after(std::string_view line, std::string_view mark) {
   const size_t at = line.find(mark);
@@ -31,6 +37,14 @@ std::optional<int> number_after(std::string_view line, std::string_view mark) {
 
 std::optional<PciAddress> logged_address(std::string_view text) {
   return parse_pci_address(text.substr(text.starts_with("PCI:") ? 4 : 0));
+}
+
+/// Of "NVRM: GPU 0000:3b:00.0: ...", "NVRM: GPU at 0000:3b:00.0 ..." and "NVRM: The NVIDIA GPU 0000:3b:00.0".
+std::optional<PciAddress> named_address(std::string_view line) {
+  for (const char* mark : {"NVRM: GPU at ", "NVRM: GPU ", "NVRM: The NVIDIA GPU "}) {
+    if (const auto rest = text_after(line, mark)) return logged_address(*rest);
+  }
+  return std::nullopt;
 }
 
 /// The driver's own lines, syslog's and journalctl's tag, or dmesg's leading time.
@@ -70,17 +84,16 @@ void XidLog::read_into(const ReportedGpu& gpu, FactSheet& facts) const {
   if (!seen && !gpu.address) obstacle = "the report gives no PCI address";
   if (!from_kernel) obstacle = "the log holds no line of the kernel";
 
-  const auto count_of = [&](std::string_view name, std::span<const int> group) {
+  const auto count_of = [&](std::string_view name, const auto& belongs) {
     std::map<int, double> chosen = counts;
-    std::erase_if(chosen,
-                  [&](const auto& entry) { return !group.empty() && std::ranges::count(group, entry.first) == 0; });
+    std::erase_if(chosen, [&](const auto& entry) { return !belongs(entry.first); });
     double total = 0;
     for (const auto& [xid, count] : chosen) total += count;
     facts.read(name, obstacle.empty() ? total : FactValue{}, source, obstacle.empty() ? xid_tally(chosen) : obstacle);
   };
-  count_of("xid_events", {});
-  count_of("xid_memory_events", kMemoryXids);
-  count_of("xid_hardware_events", kHardwareXids);
+  count_of("xid_events", [](int /*xid*/) { return true; });
+  count_of("xid_memory_events", is_memory_xid);
+  count_of("xid_hardware_events", is_hardware_xid);
 }
 
 std::vector<std::string> XidLog::strays(const std::vector<ReportedGpu>& gpus) const {
@@ -101,6 +114,8 @@ XidLog read_xid_log(const Source& source) {
   const std::string bytes = read_file(source.file, kMaxLogBytes);  // not as text: a crash leaves stray bytes in a log
   XidLog log{.source = source};
   std::map<PciAddress, std::string> seated;
+  std::optional<PciAddress> named;  // last, since a message may run over several lines
+  std::map<XidLog::Seat, double> lost;
   double* previous = nullptr;  // the count that the line before added to
   std::string_view rest = bytes;
   for (size_t number = 1; !rest.empty(); ++number) {
@@ -124,14 +139,25 @@ XidLog read_xid_log(const Source& source) {
       *previous += *repeats;
     } else {
       previous = nullptr;
+      const auto address = named_address(line);
+      if (address) named = address;
       const std::string_view place = text_after(line, "NVRM: GPU at ").value_or("");
-      const auto address = logged_address(place);
       const size_t uuid = place.find("GPU-");
       if (address && uuid != std::string_view::npos && place.size() >= uuid + kUuidLength)
         log.events[{*address, seated[*address] = place.substr(uuid, kUuidLength)}];
+      if (text_after(line, "NVRM:") && text_after(line, "fallen off the bus")) {
+        if (!named)
+          refuse("{}:{}: a GPU fell off the bus, and no line says which. Give the whole log.", source.file, number);
+        ++lost[{*named, seated[*named]}];
+      }
     }
-    if (log.events.size() > kMaxLogSeats)
+    if (std::max(log.events.size(), lost.size()) > kMaxLogSeats)
       refuse("{}:{}: names over {} GPUs, the limit. Give the log of one host.", source.file, number, kMaxLogSeats);
+  }
+  // The driver tells of a lost GPU in words, with or without the Xid.
+  for (const auto& [seat, times] : lost) {
+    double& count = log.events[seat][kOffTheBusXid];
+    count = std::max(count, times);
   }
   return log;
 }

@@ -116,6 +116,22 @@ WearFit fit_wear(const Fleet& fleet, WearForm form) {
   return fit_units(fleet, all, form);
 }
 
+void settle_curve(const Settings& settings, Fleet& fleet, WearForm& form) {
+  constexpr double kLeastLead = 10;  // in AIC: chi-squared with one degree of freedom passes 12 once in 2,000
+  form.curved = settings.flag("curved");
+  if (settings.given("curved")) return;
+  double lead = 0;
+  try {
+    lead = fit_wear(fleet, {form.process, false}).aic() - fit_wear(fleet, {form.process, true}).aic();
+  } catch (const InputError&) {
+    return;  // the readings cannot show a curve
+  }
+  form.curved = lead > kLeastLead;
+  if (form.curved)
+    fleet.notes.push_back(
+        fmt::format("The wear is fitted as a power of time, whose AIC is {:.0f} below a straight fit's.", lead));
+}
+
 std::optional<WearModel> fit_wear_of(const Fleet& fleet, const std::vector<size_t>& units, WearForm form) {
   try {
     return fit_units(fleet, units, form).model;

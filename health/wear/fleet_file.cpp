@@ -7,6 +7,7 @@
 
 #include "health/wear/fleet_rows.hpp"
 #include "io/files.hpp"
+#include "io/source.hpp"
 
 namespace fewread {
 namespace {
@@ -122,7 +123,7 @@ Fleet parse_fleet(std::string_view text, const std::string& name, const FleetFor
 }
 
 Fleet read_fleet(const std::filesystem::path& path, const FleetFormat& format) {
-  return parse_fleet(read_text_file(path, 256 * kMebibyte), path.string(), format);
+  return parse_fleet(read_delimited_text(path, 256 * kMebibyte), path.string(), format);
 }
 
 }  // namespace fewread

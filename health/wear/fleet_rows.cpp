@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cmath>
 
 #include "core/error.hpp"
 #include "core/quantities.hpp"
+#include "core/text.hpp"
 #include "io/delimited.hpp"
 #include "io/field_number.hpp"
 #include "io/table_text.hpp"
@@ -36,14 +37,40 @@ bool reads_as_value(const std::string& field) {
          parse_date(field, DateOrder::DayFirst) || parse_date(field, DateOrder::MonthFirst);
 }
 
-/// The places of kFleetColumns, where a header names them all.
-std::optional<std::array<size_t, 3>> named_fleet_columns(const Record& header) {
-  std::array<size_t, 3> places{};
-  for (size_t c = 0; c < places.size(); ++c) {
-    const auto is_named = [&](const std::string& title) { return boost::iequals(title, kFleetColumns.at(c)); };
-    places.at(c) = std::ranges::find_if(header.fields, is_named) - header.fields.begin();
+/// How surely a title names kFleetColumns[column]: 3 for that word, 2 for one such as "Time (h)" or "wear_mm", 1 for
+/// another usual word, and otherwise 0.
+int naming_of(const std::string& title, size_t column) {
+  static const std::array<std::vector<std::string>, 3> usual{
+      {{"id", "serial", "specimen", "tile", "device", "part"},
+       {"t", "date", "timestamp", "age", "seconds", "minutes", "hours", "days", "weeks", "months", "years", "cycles"},
+       {"degradation"}}};
+  const std::string word = boost::to_lower_copy(title);
+  if (word == kFleetColumns.at(column)) return 3;
+  if (word.substr(0, word.find_first_of(" _-([/")) == kFleetColumns.at(column)) return 2;
+  return std::ranges::count(usual.at(column), trim(word.substr(0, word.find_first_of("([")))) > 0 ? 1 : 0;
+}
+
+bool names_fleet_columns(const Record& header) {
+  return std::ranges::all_of(std::array<size_t, 3>{0, 1, 2}, [&](size_t column) {
+    return std::ranges::any_of(header.fields, [&](const std::string& title) { return naming_of(title, column) == 3; });
+  });
+}
+
+/// A column is where the header names it. Those that it does not name take the other places, in order.
+std::array<size_t, 3> fleet_places(const Record& header) {
+  const size_t none = header.fields.size();
+  // pandas and R put an index without a name first.
+  const size_t first = header.fields[0].empty() && header.fields.size() > 3 ? 1 : 0;
+  std::array places{none, none, none};
+  for (int naming = 3; naming >= 0; --naming) {
+    for (size_t column = 0; column < places.size(); ++column) {
+      for (size_t place = first; place < none && places.at(column) == none; ++place) {
+        if (std::ranges::count(places, place) == 0 && naming_of(header.fields[place], column) >= naming)
+          places.at(column) = place;
+      }
+    }
   }
-  return std::ranges::max(places) < header.fields.size() ? std::optional(places) : std::nullopt;
+  return places;
 }
 
 /// Passes over titles and a header, which is the last line without a value before the rows.
@@ -60,13 +87,10 @@ FleetLayout take_layout(RecordReader& reader, Record& header) {
       reader = ahead;
       passed = n + 1;
     }
-    if (record.fields.size() >= 3 && !named_fleet_columns(header)) header = record;
+    if (record.fields.size() >= 3 && !names_fleet_columns(header)) header = record;
   }
   if (header.line == 0) return {};
-  // pandas and R put an index without a name first.
-  const size_t first = header.fields[0].empty() && header.fields.size() > 3 ? 1 : 0;
-  return {named_fleet_columns(header).value_or(std::array{first, first + 1, first + 2}), header.fields.size(),
-          header.line};
+  return {fleet_places(header), header.fields.size(), header.line};
 }
 
 std::vector<FleetFields> fleet_fields(std::string_view text, char separator, const std::string& name,
@@ -162,7 +186,7 @@ FleetRows parse_fleet_rows(std::string_view text, const std::string& name, DateO
   DecimalMarks marks;
   bool percent = false;
   for (const auto& [field, line] : fields) {
-    const std::string unit(without_formula_guard(field[0]));
+    const std::string unit(without_formula_guard(trim(field[0])));
     if (unit.empty()) refuse("{}:{}: the unit has no name. Name it on every row.", name, line);
     const bool share = field[2].ends_with('%');
     const auto wear = field[2].empty() ? std::optional<double>(NAN)

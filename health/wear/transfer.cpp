@@ -15,11 +15,10 @@ struct Transferred {
 };
 
 /// A second conformal step, whose score is the share of its bound by which a unit fell short. Infinite with too few.
-double shortening(std::span<const Transferred> units, double coverage, bool survivors_last = false) {
+double shortening(std::span<const Transferred> units, double coverage) {
   std::vector<WeightedScore> scores;
   for (const auto& [outcome, bound] : units) {
-    const bool covered = lasts_until(outcome.survived, bound) || (survivors_last && !outcome.failed());
-    scores.push_back({covered ? 0 : 1 - outcome.survived / bound});
+    scores.push_back({lasts_until(outcome.survived, bound) ? 0 : 1 - outcome.survived / bound});
   }
   return ConformalScores(scores).quantile(coverage);
 }
@@ -76,8 +75,22 @@ WearTransfer transfer_wear(const Fleet& source, const Fleet& target, const Bound
         age > 0 ? fmt::format(" that are below the threshold at age {:.4g} and read again", age) : "", units.size());
     return transfer;
   }
+  // A unit whose record ends before its bound, with the unit still running, is neither covered nor not. A few are
+  // counted as not covered.
+  constexpr double kMostOpenShare = 0.02;
+  const auto open = std::ranges::count_if(units, [](const Transferred& unit) {
+    return !unit.outcome.failed() && !lasts_until(unit.outcome.survived, unit.bound);
+  });
+  transfer.watched_briefly = static_cast<double>(open) > kMostOpenShare * static_cast<double>(units.size());
+  if (transfer.watched_briefly) {
+    transfer.shortfall = fmt::format(
+        "The records of {} of the other fleet's {} units end before their bounds, which reach {:.4g}, so they cannot "
+        "show whether those hold. "
+        "Watch them longer, or give --horizon {:.4g} to check bounds that short.",
+        open, units.size(), longest, transfer.horizon);
+    return transfer;
+  }
   transfer.error = shortening(units, options.coverage);
-  transfer.watched_briefly = shortening(units, options.coverage, true) < *transfer.error;
   CoverageTally tally;
   for (const Transferred& unit : units) tally.add(unit.outcome, unit.bound);
   tally.end_split();

@@ -43,7 +43,7 @@ struct WearTransfer {
   std::optional<double> error;
   double horizon = 0;            ///< the longest bound, or less where half of the target was not watched so long
   size_t units = 0;              ///< of the target, watched to the horizon
-  bool watched_briefly = false;  ///< the target's records end before the bounds do, so the error may be too large
+  bool watched_briefly = false;  ///< the target's records end before the bounds do, so there is no figure
   CoverageCheck before;
   CoverageCheck after;  ///< on one half of the target, with the error measured on the other
   std::string shortfall;

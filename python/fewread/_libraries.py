@@ -12,11 +12,13 @@ PACKAGES = {
     "gomp": ("libgomp1", "libgomp"),
     "hdf5": ("libhdf5-dev", "hdf5"),
     "hwy": ("libhwy-dev", "libhwy"),
+    "matio": ("libmatio-dev", "libmatio"),
     "mpi": ("libopenmpi-dev", "openmpi"),
     "pugixml": ("libpugixml-dev", "pugixml"),
     "ssl": ("libssl-dev", "openssl"),
     "yaml-cpp": ("libyaml-cpp-dev", "yaml-cpp"),
     "z.": ("zlib1g", "libzlib"),
+    "zip": ("libzip-dev", "libzip"),
 }
 
 

@@ -82,7 +82,7 @@ struct Fit {
 }  // namespace
 
 CellModel cells_at_rails(const Settings& settings, const Reference& healthy, const CellLayout& layout,
-                         const Matrix& weights, double unit) {
+                         const Matrix& weights, double unit, std::vector<std::string>* remarks) {
   const bool pair = layout.encoding == Encoding::Pair;
   // Weights of one sign are conductances, which cannot stick below 0.
   if (!settings.has("rails") && (pair || std::ranges::min(weights.values()) < 0)) return healthy.cells();
@@ -91,11 +91,21 @@ CellModel cells_at_rails(const Settings& settings, const Reference& healthy, con
   if (rails.size() != 2 || rails[0] >= rails[1]) settings.reject("rails", "give LOW,HIGH with LOW below HIGH.");
   if (pair && rails[0] != -rails[1] && rails[0] != 0)
     settings.reject("rails", "a pair of devices spans -HIGH to HIGH. Give {},{}.", -rails[1], rails[1]);
-  const auto [least, most] = std::ranges::minmax(weights.values());
   const double slack = (rails[1] - rails[0]) / 4;  // a measured reference overshoots a little
-  if (least < (pair ? -rails[1] : rails[0]) - slack || most > rails[1] + slack || slack > 1e3 * weights.max_abs()) {
+  const auto beyond = std::ranges::count_if(weights.values(), [&](float weight) {
+    return weight < (pair ? -rails[1] : rails[0]) - slack || weight > rails[1] + slack;
+  });
+  // Other units move most cells, where a measurement leaves a few outliers.
+  const auto [least, most] = std::ranges::minmax(weights.values());
+  if (beyond > std::ssize(weights.values()) / 200 || slack > 1e3 * weights.max_abs()) {
     settings.reject("rails", "the reference runs from {:.4g} to {:.4g}. Give the rails in the same units.", least,
                     most);
+  }
+  if (beyond > 0 && remarks != nullptr) {
+    remarks->push_back(
+        fmt::format("The reference runs from {:.4g} to {:.4g}, with {} of its cells far beyond the rails. Sizes such "
+                    "as --visible are shares of its largest weight.",
+                    least, most, beyond));
   }
   std::vector<Matrix> planes;
   for (const Both<Matrix>& plane : healthy.cells().planes) planes.push_back(plane.forward);
@@ -198,9 +208,9 @@ UserChip::UserChip(const Settings& settings)
     previous_amplitude_ = amplitude_of(previous->probes);
     previous = to_working_units(*previous, previous_amplitude_);
   }
-  reference_ =
-      std::make_unique<ChipReference>(healthy_, cells_at_rails(settings, *healthy_, setup_.layout, weights_, unit_),
-                                      std::move(known), std::move(previous));
+  reference_ = std::make_unique<ChipReference>(
+      healthy_, cells_at_rails(settings, *healthy_, setup_.layout, weights_, unit_, &remarks_), std::move(known),
+      std::move(previous));
 }
 
 Readings UserChip::to_working_units(Readings readings, double amplitude) const {

@@ -25,6 +25,8 @@ class UserChip {
   Shape shape() const { return reference_->shape(); }
   /// In the user's units.
   const Matrix& weights() const { return weights_; }
+  /// On what is odd about the reference.
+  const std::vector<std::string>& remarks() const { return remarks_; }
   /// Those of --known, and of the map in --previous.
   const FaultMap& known() const { return known_; }
   /// A check's faults and the known ones are all that the tile has. Under --previous that needs a decided map of it.
@@ -47,6 +49,7 @@ class UserChip {
   double unit_ = 1;  ///< the user's value of a working weight of 1; a power of two, so that scaling is exact
   double gain_ = 1;
   OutputRange range_;
+  std::vector<std::string> remarks_;
   FaultMap known_;
   bool knows_earlier_faults_ = true;
   double previous_amplitude_ = 1;
@@ -58,7 +61,7 @@ class UserChip {
 /// The healthy cells, with the rails of --rails, or with 0 as the low rail of plain conductances. Those and `weights`
 /// are `unit` times as large as `healthy`.
 CellModel cells_at_rails(const Settings& settings, const Reference& healthy, const CellLayout& layout,
-                         const Matrix& weights, double unit);
+                         const Matrix& weights, double unit, std::vector<std::string>* remarks = nullptr);
 
 /// The largest entry of any probe.
 double amplitude_of(const Probes& probes);

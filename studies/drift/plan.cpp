@@ -42,6 +42,7 @@ std::vector<Scenario> scenarios_of(const Settings& settings) {
 std::vector<std::string> usual_methods(const Settings& settings) {
   std::vector<std::string> names{kProgrammed, "none"};
   for (const DriftMethod& method : drift_methods()) {
+    if (method.on_request) continue;
     if ((settings.has("data") || !method.needs_inputs) && !(method.transposed && settings.flag("forward-only")))
       names.push_back(method.name);
   }
@@ -104,25 +105,25 @@ Columns drift_columns() {
 }  // namespace
 
 Options DriftPlan::options() {
-  const Options own{
-      {"methods", OptionKind::Text, "LIST",
-       "programmed, none, global-gain, b8, m4-ideal, m4-rank1, m4-full, subspace or recalibrate:N (default: all that "
-       "can run, with N = 32)",
-       "", true},
-      {"scenarios", OptionKind::Text, "LIST", "iid, temperature, gradient:RHO, cosine:RHO or hotspot:RHO",
-       "iid,gradient:1,gradient:2,cosine:1,cosine:2,hotspot:1,hotspot:2,temperature", true},
-      {"ages", OptionKind::Duration, "LIST", "times since programming", "1h,1d,30d,1y", true, 0,
-       1000 * kSecondsPerYear},
-      {"reads", OptionKind::Integer, "N", "reads of a tile for one recalibration; b8 always takes 17", "16", false, 1,
-       1024},
-      {"noise", OptionKind::Fraction, "X", "noise that each cell adds to a probe, as a share of the largest weight",
-       "2%", false, 0, 1},
-      {.name = "mode",
-       .kind = OptionKind::Choice,
-       .help = "converters act on the probes only, or also on each tile at inference, which is slower",
-       .fallback = "weight-space",
-       .choices = {"weight-space", "converters"}},
-      {.name = "published", .kind = OptionKind::Flag, .help = "set the study's figures beside ours"}};
+  const Options own{{"methods", OptionKind::Text, "LIST",
+                     "programmed, none, global-gain, b8, m4-ideal, m4-rank1, m4-full, subspace or recalibrate:N; on "
+                     "request, b8-least-squares and m3 (default: all of the first that "
+                     "can run, with N = 32)",
+                     "", true},
+                    {"scenarios", OptionKind::Text, "LIST", "iid, temperature, gradient:RHO, cosine:RHO or hotspot:RHO",
+                     "iid,gradient:1,gradient:2,cosine:1,cosine:2,hotspot:1,hotspot:2,temperature", true},
+                    {"ages", OptionKind::Duration, "LIST", "times since programming", "1h,1d,30d,1y", true, 0,
+                     1000 * kSecondsPerYear},
+                    {"reads", OptionKind::Integer, "N", "reads of a tile for one recalibration; b8 always takes 17",
+                     "16", false, 1, 1024},
+                    {"noise", OptionKind::Fraction, "X",
+                     "noise that each cell adds to a probe, as a share of the largest weight", "2%", false, 0, 1},
+                    {.name = "mode",
+                     .kind = OptionKind::Choice,
+                     .help = "converters act on the probes only, or also on each tile at inference, which is slower",
+                     .fallback = "weight-space",
+                     .choices = {"weight-space", "converters"}},
+                    {.name = "published", .kind = OptionKind::Flag, .help = "set the study's figures beside ours"}};
   Options probes = read_options();
   // Inference has no wires, so they would mislead a correction that saw them in its probes.
   std::erase_if(probes, [](const Option& option) { return option.name == "ir-drop"; });

@@ -24,6 +24,7 @@ Localization localization_of(const PlannedCheck& planned, const UserChip& chip, 
   result.reference = chip.weights();
   result.top = chip.weights().max_abs();
   result.known = chip.known();
+  std::ranges::copy(chip.remarks(), std::back_inserter(result.remarks));
   result.whole_tile = chip.knows_earlier_faults();
   result.answer.map = chip.to_user_units(std::move(result.answer.map));
   if (const int cleared = clear_healthy_again(result.answer.map, result.known, chip.setup().visible * result.top / 2);

@@ -33,15 +33,13 @@ bool switched_off() {
 
 std::optional<Launch> launch_in_environment() {
   // mpirun inside a Slurm job hands on the variables of the step that started its helpers, so Slurm's come last.
-  for (const auto& [rank, size] :
-       {std::pair("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"), std::pair("PMI_RANK", "PMI_SIZE")}) {
-    if (const auto number = count_in(rank)) return Launch{*number, count_in(size).value_or(0)};
-  }
-  // A batch script has SLURM_NTASKS but no step, and the shell of `srun --pty` is the only task that runs.
-  if (const auto size = count_in("SLURM_STEP_NUM_TASKS")) {
-    if (isatty(STDIN_FILENO) != 0 && std::getenv("SLURM_PTY_PORT") != nullptr) return std::nullopt;
-    return Launch{count_in("SLURM_PROCID").value_or(0), *size};
-  }
+  if (const auto number = count_in("OMPI_COMM_WORLD_RANK"))
+    return Launch{*number, count_in("OMPI_COMM_WORLD_SIZE").value_or(0)};
+  // The shell of `srun --pty` is the only task that runs, though Slurm gives it the variables of a rank, PMI's too.
+  if (isatty(STDIN_FILENO) != 0 && std::getenv("SLURM_PTY_PORT") != nullptr) return std::nullopt;
+  if (const auto number = count_in("PMI_RANK")) return Launch{*number, count_in("PMI_SIZE").value_or(0)};
+  // A batch script has SLURM_NTASKS but no step.
+  if (const auto size = count_in("SLURM_STEP_NUM_TASKS")) return Launch{count_in("SLURM_PROCID").value_or(0), *size};
   if (const auto number = count_in("PMIX_RANK")) return Launch{*number, 0};
   return std::nullopt;
 }

@@ -124,7 +124,13 @@ DeviceProfile read_device_profile(const std::string& path) {
     std::erase_if(document.children, [](const YamlNode& entry) { return entry.key == "format"; });
     if (document.entries().empty())
       refuse("{}: the file sets no constant. Start from a copy of {}.", file, builtin_device_file());
+    const DeviceProfile built_in = device;
     read_section(document, "", constants);
+    // As in AIHWKit, the built-in programming error keeps its share of g_max, also in an edited copy of its file.
+    for (size_t power = 0; power < device.programming.size() && built_in.g_max > 0; ++power) {
+      float& coefficient = device.programming.at(power);
+      if (coefficient == built_in.programming.at(power)) coefficient *= device.g_max / built_in.g_max;
+    }
     check_together(device, file);
   }
   return device;

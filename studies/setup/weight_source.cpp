@@ -82,7 +82,7 @@ void WeightSource::load_normal(const Settings& settings) {
 void WeightSource::load_file(const Settings& settings) {
   const std::string source = settings.text("weights");
   const Matrix whole = read_matrix(source);
-  file_ = file_of(source);
+  file_ = file_with_values(source);
   kind_ = fmt::format("from {}", source);
   if (!settings.has("tile")) shape_ = whole.shape();
   if (std::min(shape_.rows, shape_.cols) < 2 || std::max(shape_.rows, shape_.cols) > kMaxLines) {

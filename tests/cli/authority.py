@@ -44,16 +44,16 @@ ess_cert_id_chain = yes
 class Authority:
     """Serves at `url` inside a with block. `root` is its CA's PEM file, and `alter` may change each reply."""
 
-    def __init__(self, folder, lifetime=timedelta(days=1), https=False):
+    def __init__(self, folder, lifetime=timedelta(days=1), https=False, pss=False):
         self.folder = folder
         self.root = folder / "root.pem"
-        self.alter = lambda reply: reply
+        self.alter = self._signed_with_pss if pss else lambda reply: reply
         folder.mkdir()
         for name, text in {"openssl.cnf": CONFIG, "index.txt": "", "serial": "01\n"}.items():
             (folder / name).write_text(text)
         self._certify("root", timedelta(days=1))
         self._certify("server", timedelta(days=1))
-        self.expiry = self._certify("signer", lifetime)
+        self.expiry = self._certify("signer", lifetime, rsa=pss)
         self._server = http.server.HTTPServer(("127.0.0.1", 0), self._handler())
         if https:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -73,9 +73,20 @@ class Authority:
         command = ["openssl", *words.split(), "-config", "openssl.cnf"]
         return subprocess.run(command, cwd=self.folder, capture_output=True, check=True).stdout
 
-    def _certify(self, name, lifetime):
+    def _signed_with_pss(self, reply):
+        """`openssl ts` has no choice of padding, so the statement is signed again."""
+        (self.folder / "reply").write_bytes(reply)
+        self._openssl("ts -reply -in reply -token_out -out token")
+        self._openssl("cms -verify -noverify -binary -inform DER -in token -out statement")
+        signer = "-signer signer.pem -inkey signer.key -keyopt rsa_padding_mode:pss -certfile root.pem -md sha256"
+        form = "-cades -binary -nodetach -nosmimecap -econtent_type id-smime-ct-TSTInfo -outform DER"
+        self._openssl(f"cms -sign {form} {signer} -in statement -out token")
+        body = bytes.fromhex("3003020100") + (self.folder / "token").read_bytes()  # the status is "granted"
+        return b"\x30\x82" + len(body).to_bytes(2, "big") + body
+
+    def _certify(self, name, lifetime, rsa=False):
         now = datetime.now(timezone.utc)
-        key = f"-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout {name}.key"
+        key = f"-newkey {'rsa:2048' if rsa else 'ec -pkeyopt ec_paramgen_curve:P-256'} -nodes -keyout {name}.key"
         self._openssl(f"req -new {key} -subj /CN=test-{name} -out {name}.csr")
         issuer = "-selfsign" if name == "root" else "-cert root.pem"
         dates = f"-startdate {now - timedelta(days=2):%y%m%d%H%M%SZ} -enddate {now + lifetime:%y%m%d%H%M%SZ}"

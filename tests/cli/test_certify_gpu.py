@@ -232,3 +232,42 @@ def test_only_a_kernel_log_can_show_no_events(fewread, tmp_path, log, events):
 def test_a_damaged_xid_line_is_refused(fewread, tmp_path):
     (tmp_path / "log").write_text("[ 0.1] start\n[ 0.2] NVRM: Xid (PCI:0000:3b")
     fewread.refuses("certify", "--gpu-report", report(tmp_path), "--kernel-log", "log", saying="log:2:")
+
+
+@pytest.mark.parametrize(
+    ("lines", "counts"),
+    [
+        *(([f"Xid (PCI:0000:3b:00): {xid}, pid=1"], [1, 0, 1]) for xid in (109, 143, 147, 150, 157, 158, 999)),
+        (["Xid (PCI:0000:3b:00): 161, pid=1"], [1, 1, 0]),
+        (["Xid (PCI:0000:3b:00): 31, pid=1"], [1, 0, 0]),
+        (["GPU 0000:3b:00.0: GPU has fallen off the bus."], [1, 0, 1]),
+        (["GPU at 0000:3b:00.0 has fallen off the bus."], [1, 0, 1]),
+        (["The NVIDIA GPU 0000:3b:00.0", "(PCI ID: 10de:2330) in this system has", "fallen off the bus"], [1, 0, 1]),
+        (["Xid (PCI:0000:3b:00): 79, x", "GPU 0000:3b:00.0: GPU has fallen off the bus."], [1, 0, 1]),
+    ],
+)
+def test_only_a_programs_own_xid_leaves_a_clean_bill(fewread, tmp_path, lines, counts):
+    (tmp_path / "log").write_text("".join(f"[ 1.0] NVRM: {line}\n" for line in lines))
+    found = certify(fewread, "--gpu-report", report(tmp_path), "--kernel-log", "log")
+    assert values(found, *XIDS) == counts
+    assert found["verdict"] == ("findings" if sum(counts[1:]) else "no-findings")
+
+
+@pytest.mark.parametrize(
+    ("parent", "name", "sound", "failing"),
+    [
+        ("ecc_errors", "channel_repair_pending", "No", "Yes"),
+        ("ecc_errors", "tpc_repair_pending", "N/A", "Yes"),
+        ("gpu", "gpu_recovery_action", "None", "Drain and Reset"),
+        ("gpu", "gpu_recovery_action", "None", "A word of next year"),
+        ("gpu", "fan_speed", "N/A", "GPU requires reset"),
+    ],
+)
+def test_a_repair_or_reset_that_is_due_is_a_finding(fewread, tmp_path, parent, name, sound, failing):
+    path = tmp_path / report(tmp_path)
+    plain = path.read_text()
+    for text, verdict in {sound: "no-findings", failing: "findings"}.items():
+        path.write_text(plain.replace(f"</{parent}>", f"<{name}>{text}</{name}></{parent}>"))
+        found = certify(fewread, "--gpu-report", path)
+        assert found["verdict"] == verdict
+    assert name in found["findings"][0]

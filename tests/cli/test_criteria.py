@@ -20,6 +20,8 @@ F1 = {"metric": "f1", "where": {"method": "a"}, "aggregate": "min", "compare": "
 PAIR = {"metric": "reads", "where": {"method": "a"}, "relative_to": {"method": "b"}, "match_on": ["noise", "faults"]}
 HALF = PAIR | {"compare": "<=", "threshold": 0.5}
 FAILS = F1 | {"threshold": 0.9}
+ROWS = {"metric": "f1", "where": {"method": "a"}, "compare": ">=", "threshold": 0.9}
+FEW = {"metric": "reads", "where": {"method": "a"}, "compare": "<=", "threshold": 12, "below_bar": "as-is"}
 UNKNOWN = F1 | {"where": {"method": "c"}}
 QUIET = {"where": {"method": "a", "noise": "1%"}}
 DIFFERENCE = {"metric": "f1", "where": {"method": "a"}, "minus": {"method": "b"}, "match_on": ["faults"]}
@@ -63,6 +65,11 @@ def schema(repository):
         ({"any_of": [UNKNOWN, F1]}, True, 1),
         ({"all_of": [UNKNOWN, FAILS]}, False, 0),
         ({"all_of": [F1, FAILS], "in_any": ["noise"]}, True, 2),
+        (FAILS | {"in_groups": ["noise", "faults"], "at_least_groups": 3}, True, 3),
+        (FAILS | {"in_groups": "noise", "at_least_groups": "51%"}, False, 1),
+        (ROWS | {"at_least": "75%"}, True, 3),
+        (ROWS | {"at_least": "76%"}, False, 3),
+        ({"all_of": [FAILS, FEW], "in_groups": ["noise", "faults"], "at_least_groups": 3, "note": "Both."}, False, 2),
     ],
 )
 def test_values(fewread, files, schema, test, holds, value):
@@ -240,3 +247,25 @@ def test_an_interval_is_graded_from_the_output_folder_of_a_study(fewread):
     assert graded["status"] == "PASS"
     assert float(row["f1"]) - 0.1 < graded["value"] < float(row["f1"])
     fewread.refuses("grade", "c.yaml", "--metrics", "t/summary.csv", saying="results.h5")
+
+
+@pytest.mark.parametrize(("needed", "status"), [(2, "PASS"), (3, "NO_DATA"), (4, "NOT_MET"), (5, "NO_DATA")])
+def test_groups_without_data_decide_nothing(fewread, files, needed, status):
+    test = ROWS | {"metric": "accuracy", "threshold": 91, "in_groups": ["noise", "faults"], "at_least_groups": needed}
+    (clause,) = fewread.json(*files(claim(test | {"note": "As in the paper."})))["clauses"]
+    assert clause["status"] == status
+    assert clause["detail"].endswith("Note: As in the paper.")
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"in_groups": "noise"},
+        {"at_least_groups": 1},
+        {"in_groups": "noise", "at_least_groups": "120%"},
+        {"in_groups": "noise", "at_least_groups": 1, "in_any": "faults"},
+    ],
+)
+def test_a_count_of_groups_must_be_whole(fewread, files, schema, keys):
+    assert not schema.is_valid(claim(F1 | keys))
+    fewread.refuses(*files(claim(F1 | keys)), saying="groups")

@@ -85,7 +85,9 @@ def test_a_kill_is_a_result_and_stays_in_view(fewread, claim, ledger):
     again = fewread("run", "fails.yaml", "--require-pass", "--format", "json")
     assert (again.returncode, json.loads(again.stdout)["counted"]) == (1, False)
     fewread.ok("register", claim("mended", rest="supersedes: fails"))
-    assert fewread.ok("ledger", "show").startswith("1 PASS, 1 KILL, 0 INCONCLUSIVE, 1 without")
+    assert fewread.ok("ledger", "show").startswith(
+        "1 PASS, 0 KILL, 0 INCONCLUSIVE, 1 without a result; and of those superseded, 0 PASS, 1 KILL"
+    )
     row = fewread.rows("ledger", "show")[1]
     assert (row["verdict"], row["replications"]) == ("KILL", "KILL")
     assert "superseded by mended" in row["remarks"]
@@ -151,3 +153,19 @@ def test_a_claims_text_stays_text(fewread, claim, tmp_path):
     fewread.ok("register", claim("a", claim='"=1+1 | <script>"'))
     assert not fewread.rows("ledger", "show")[0]["claim"].startswith("=")
     assert "<script>" not in (tmp_path / "ledger" / "ledger.md").read_text().replace("\\<", "")
+
+
+def test_a_checkout_that_changes_line_ends_leaves_the_ledger_sound(fewread, tmp_path):
+    study = "study: {kind: table, methods: [omp], faults: 2, noise: 2%, tile: 16, instances: 8, reads: 8}"
+    clause = "clauses: [{id: a, role: pass, metric: f1, compare: '>=', threshold: 0}]"
+    for name, more in {"one": "", "two": "supersedes: one"}.items():
+        (tmp_path / f"{name}.yaml").write_text(f"id: {name}\nclaim: It holds.\n{more}\n{study}\n{clause}\n")
+        fewread.ok("register", f"{name}.yaml")
+        fewread.ok("run", f"{name}.yaml")
+    git = "git -c user.name=a -c user.email=a@example.org -c commit.gpgsign=false -c core.autocrlf=true"
+    for words in ("init", "add .", "commit -m claims", "clone . copy"):
+        subprocess.run(f"{git} {words}".split(), cwd=tmp_path, capture_output=True, check=True)
+    assert b"\r\n" in (tmp_path / "copy" / "one.yaml").read_bytes()
+    fewread.ok("ledger", "verify", cwd=tmp_path / "copy")
+    live, superseded = fewread.ok("ledger", "show").split("and of those superseded")
+    assert live.startswith("1 PASS") and superseded.startswith(", 1 PASS")

@@ -145,7 +145,7 @@ def test_a_claim_gets_one_entry_and_one_folder(fewread, mpirun, tmp_path):
     assert mpirun.ok(2, "run", "claim.yaml").stdout.count("This is the counted run") == 1
     kinds = [json.loads(line)["kind"] for line in (tmp_path / "ledger/ledger.jsonl").read_text().splitlines()]
     assert kinds == ["registration", "start", "result"]
-    [folder] = (tmp_path / "runs").iterdir()
+    [folder] = (tmp_path / "runs").glob("[!.]*")
 
     elsewhere = ("run", "claim.yaml", "--ledger", "copy/ledger.jsonl", "--runs", "again")
     mpirun.stop_midway(tmp_path / "again", signal.SIGKILL, *elsewhere, ranks=[1])
@@ -215,3 +215,10 @@ def test_a_launcher_that_the_build_cannot_join_is_refused(fewread, has_mpi):
 def test_a_lone_process_does_not_start_mpi(fewread, variables):
     fatal_to_mpi = {"OMPI_MCA_pml": "absent"}
     assert fewread.ok(*QUICK, env=os.environ | variables | fatal_to_mpi) == fewread.ok(*QUICK)
+
+
+def test_the_shell_of_srun_pty_is_no_rank(fewread):
+    step = {"SLURM_STEP_NUM_TASKS": "4", "SLURM_PTY_PORT": "40000", "PMI_RANK": "0", "PMI_SIZE": "4"}
+    keyboard, terminal = os.openpty()
+    with os.fdopen(keyboard), os.fdopen(terminal) as stdin:
+        assert fewread.ok(*QUICK, env=os.environ | step, stdin=stdin) == fewread.ok(*QUICK)

@@ -91,7 +91,7 @@ def test_the_summary_gives_every_state_of_a_claim(work):
     page = report(work)
     top = text_of(page[: page.index("<section")])
     assert "VERIFIED The ledger's chain is whole up to entry 14." in top
-    assert "1 PASS 1 KILL 1 INCONCLUSIVE 2 NO RESULT" in top
+    assert "1 PASS 1 KILL 0 INCONCLUSIVE 2 NO RESULT Superseded, and not counted above: 1 in all" in top
     for line in [
         "KILL dies About dies.",
         "NOT RUN waits",
@@ -120,7 +120,7 @@ def test_chosen_claims_come_with_the_tally_of_all(work):
     shutil.copytree(next((work.folder / "runs").glob("dies-*")), work.folder / "renamed")
     page = report(work, "holds", "renamed/", "holds")
     assert re.findall(r'<section id="(.*?)"', page) == ["claim-holds", "claim-dies"]
-    assert "2 of the ledger's 5 claims. The whole ledger has 1 PASS, 1 KILL, 1 INCONCLUSIVE, 2 without" in text_of(page)
+    assert "2 of the ledger's 5 claims. The whole ledger has 1 PASS, 1 KILL, 0 INCONCLUSIVE, 2 without" in text_of(page)
 
 
 def test_the_same_input_gives_the_same_bytes(work, made, binary, tmp_path):

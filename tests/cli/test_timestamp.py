@@ -1,7 +1,10 @@
+import base64
 import hashlib
 import json
 import os
+import socket
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta, timezone
 
 import pytest
@@ -103,3 +106,30 @@ def test_https_needs_a_trusted_server(fewread, place):
     with Authority(place / "own", https=True) as authority:
         fewread.refuses(*register(authority), saying="certificate verify failed")
         fewread.ok(*register(authority), env=os.environ | {"SSL_CERT_FILE": str(authority.root)})
+
+
+def test_a_token_signed_with_rsa_pss_is_accepted(fewread, place):
+    with Authority(place / "pss", pss=True) as authority:
+        sign = authority.alter
+        authority.alter = lambda reply: spoil_signature(sign(reply))
+        fewread.refuses(*register(authority), saying="not validly signed")
+        authority.alter = sign
+        fewread.ok(*register(authority))
+    assert "test-signer" in fewread.ok("ledger", "verify", "--authority", authority.root)
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_a_proxy_gets_the_login_in_its_url(fewread, place, scheme):
+    with (
+        Authority(place / "own", https=scheme == "https") as authority,
+        socket.create_server(("127.0.0.1", 0)) as proxy,
+    ):
+        proxy.settimeout(30)
+        environment = os.environ | {f"{scheme}_proxy": f"http://ann:p%40ss@127.0.0.1:{proxy.getsockname()[1]}"}
+        with ThreadPoolExecutor() as pool:
+            refusal = pool.submit(fewread.refuses, *register(authority), env=environment)
+            with proxy.accept()[0] as connection, connection.makefile("rb") as request:
+                lines = list(iter(request.readline, b"\r\n"))
+                connection.sendall(b"HTTP/1.0 403 Forbidden\r\n\r\n")
+            assert "p@ss" not in refusal.result()
+    assert b"Proxy-Authorization: Basic " + base64.b64encode(b"ann:p@ss") + b"\r\n" in lines

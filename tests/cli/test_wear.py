@@ -351,3 +351,44 @@ def test_the_documented_example_runs(binary, repository, tmp_path):
     script = f'fewread() {{ "{binary}" "$@"; }}\n' + page.split("```sh\n")[1].split("```")[0]
     assert "concordance" in subprocess.check_output(["sh", "-ec", script], cwd=tmp_path, text=True)
     assert (tmp_path / "unit-7" / "trajectory.svg").exists()
+
+
+@pytest.mark.parametrize(
+    ("header", "order"),
+    [
+        ("unit,wear,hours", (0, 2, 1)),
+        ("Wear (mm),Serial,when", (2, 0, 1)),
+        ("laser,current,Time_h", (0, 2, 1)),
+        ("date,board,errors", (1, 0, 2)),
+        ("laser,when,days_lost", (0, 1, 2)),
+    ],
+)
+def test_a_name_in_the_header_wins_over_the_place(fewread, wear, tmp_path, header, order):
+    name = write(tmp_path / "named.csv", [[row[n] for n in order] for row in SMALL], header + "\n")
+    assert fewread.json("wear", name, "--threshold", 10)["quantiles"] == wear(SMALL, 10)["quantiles"]
+
+
+def test_blanks_that_nobody_sees_make_no_second_unit(wear):
+    blanks = ["", "\u00a0", "\u200b", " \u202f"]
+    rows = [(unit + blanks[n % 4], time, level) for n, (unit, time, level) in enumerate(SMALL)]
+    assert wear(rows, 10) == wear(SMALL, 10)
+
+
+@pytest.mark.parametrize("power", [1, 1.6])
+def test_the_clock_is_curved_where_the_records_demand_it(wear, power):
+    rows = rows_of(np.random.default_rng(5).gamma(4 * np.diff(np.arange(11.0) ** power), 0.25, (20, 10)))
+    chosen = wear(rows, 60)
+    assert chosen["parameters"].get("q", 1) == pytest.approx(power, rel=0.05)
+    assert chosen["curved"] is (power != 1)
+    assert wear(rows, 60, "--curved=false")["curved"] is False
+
+
+def test_a_fleet_that_was_watched_briefly_gives_no_coverage(wear, tmp_path):
+    random = np.random.default_rng(6)
+    source, brief = (rows_of(random.gamma(4, 0.25, (60, steps))) for steps in (40, 6))
+    words = ("--transfer", write(tmp_path / "brief.csv", brief), "--splits", 2)
+    new = wear(source, 20, *words)["transfer"][0]
+    assert (new["watched_briefly"], new["coverage_before"], new["transfer_error"]) == (True, None, None)
+    assert "--horizon 6" in new["shortfall"]
+    new = wear(source, 20, *words, "--horizon", 6)["transfer"][0]
+    assert (new["coverage_before"], new["transfer_error"]) == (1, 0)

@@ -61,11 +61,12 @@ struct Drifted {
 
 TEST_CASE("every method undoes a uniform drift within its reads, and restores the mean response") {
   for (const DriftMethod& method : drift_methods()) {
+    if (method.name == "m3") continue;  // it has no gain, and mends its own directions alone
     CAPTURE(method.name);
     Drifted tile([](double, double) { return 0.5; });
     const Correction correction = tile.correct(method.name);
     CHECK(tile.relative_error(correction) < 1e-3);
-    CHECK(tile.reads == (method.name == "b8" ? 17 : 16));
+    CHECK(tile.reads == (method.name.starts_with("b8") ? 17 : 16));
     CHECK(max_abs(correction.bias) < 0.01);
     CHECK(correction.extra_passes() == (method.name == "m4-full" ? 3 : 0));
   }
@@ -81,12 +82,24 @@ TEST_CASE("the cosine forms rank as their freedom does on a smooth field") {
   CHECK(error("m4-rank1") < error("global-gain"));
 }
 
-TEST_CASE("subspace removes any error along the inputs' leading directions") {
+TEST_CASE("subspace and m3 remove any error along the inputs' leading directions") {
+  for (const char* name : {"subspace", "m3"}) {
+    Draws draws{Stream(3)};
+    Drifted tile([&](double, double) { return 0.5 + 0.1 * draws.normal(); });
+    const Correction correction = tile.correct(name);
+    CHECK(PackedMatrix(tile.error_of(correction)).multiply(Direction::Forward, correction.directions).max_abs() < 1e-4);
+    CHECK(correction.full_patch.empty());
+    CHECK(tile.reads == 16);
+  }
+}
+
+TEST_CASE("the gains of least squared error are smaller, and leave less error") {
   Draws draws{Stream(3)};
-  Drifted tile([&](double, double) { return 0.5 + 0.1 * draws.normal(); });
-  const Correction correction = tile.correct("subspace");
-  CHECK(PackedMatrix(tile.error_of(correction)).multiply(Direction::Forward, correction.directions).max_abs() < 1e-4);
-  CHECK(correction.full_patch.empty());
+  Drifted tile([&](double, double) { return 0.5 + 0.25 * draws.normal(); });
+  const Correction restoring = tile.correct("b8");
+  const Correction least = tile.correct("b8-least-squares");
+  CHECK(least.applied_to(tile.now).max_abs() < 0.9 * restoring.applied_to(tile.now).max_abs());
+  CHECK(tile.relative_error(least) < tile.relative_error(restoring));
 }
 
 TEST_CASE("subspace undoes a smooth change along the rows in every direction") {

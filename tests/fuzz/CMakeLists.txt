@@ -12,4 +12,4 @@ else()
   # Never built: it gives editors and the linter flags.
   add_library(fewread-fuzz OBJECT EXCLUDE_FROM_ALL ${sources})
 endif()
-target_link_libraries(fewread-fuzz PRIVATE ${libraries} Boost::program_options)
+target_link_libraries(fewread-fuzz PRIVATE ${libraries} Boost::program_options PkgConfig::Zip)

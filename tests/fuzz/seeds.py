@@ -6,6 +6,7 @@ It gets the files that the targets use beside their input, and seeds/TARGET. A s
 import base64
 import gzip
 import hashlib
+import io
 import json
 import math
 import os
@@ -14,6 +15,7 @@ import shutil
 import struct
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -70,6 +72,34 @@ def tensor_file(shapes: dict[str, list[int]], dtype: str = "F32", size: int = 4)
     return json.dumps(header, separators=(",", ":")).encode(), b"\x3c" * end
 
 
+WORKBOOK = [
+    '<workbook><workbookPr date1904="1"/><sheets><sheet name="w" r:id="a"/></sheets></workbook>',
+    (
+        '<Relationships><Relationship Id="a" Type="/worksheet" Target="sheet.xml"/><Relationship Type="/styles" '
+        'Target="/xl/styles.xml"/><Relationship Type="/sharedStrings" Target="strings.xml"/></Relationships>'
+    ),
+    '<s><numFmts><f numFmtId="164" formatCode="[h]:mm"/></numFmts><cellXfs><xf numFmtId="14"/><xf/></cellXfs></s>',
+    "<sst><si><t>a</t></si><si><r><t>b</t></r></si></sst>",
+    (
+        '<w><sheetData><row r="2"><c r="B2" t="s"><v>0</v></c><c t="s"><v>1</v></c></row>'
+        '<row><c r="B3" s="1"><v>1.5</v></c><c s="1"><f>1+1</f><v>2</v></c></row></sheetData></w>'
+    ),
+]
+
+
+def npz_file(npy: bytes) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("w.npy", npy)
+    return packed.getvalue()
+
+
+def mat_file() -> bytes:
+    """Version 5, with the flags, extents, name and values of one 2 x 3 matrix."""
+    array = struct.pack("<8I2H4s2I6d", 6, 8, 6, 0, 5, 8, 2, 3, 1, 1, b"w", 9, 48, *range(6))
+    return b"MATLAB 5.0 MAT-file".ljust(124) + b"\0\1IM" + struct.pack("<2I", 14, len(array)) + array
+
+
 def tensors() -> Seeds:
     shapes = {"classifier.2.weight": [2, 1], "classifier.2.bias": [2]}
     for layer in ("conv1", "conv2", "res1.0", "res1.1", "conv3", "conv4", "res2.0", "res2.1"):
@@ -87,7 +117,15 @@ def tensors() -> Seeds:
         "n": [b"\0".join(array) for array in arrays],
         "s": [b"\0".join(file) for file in files],
         "k": [b"\0".join(tensor_file(shapes))],
-        "m": [*whole, *(gzip.compress(file, 0) for file in whole), gzip.compress(b"1.5,2\n")],
+        "m": [
+            *whole,
+            *(gzip.compress(file, 0) for file in whole),
+            gzip.compress(b"1.5,2\n"),
+            npz_file(whole[2]),
+            mat_file(),
+        ],
+        "x": ["\0".join(WORKBOOK)],
+        "i": ['{"weight_map": {"w": "small.safetensors"}}'],
         "c": [bytes(3073), bytes(3074), gzip.compress(bytes(3073))],
     }
 

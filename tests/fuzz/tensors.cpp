@@ -1,8 +1,11 @@
 // Binary files of numbers.
+#include <zip.h>
+
 #include <cstdint>
 #include <functional>
 #include <numeric>
 
+#include "io/csv_table.hpp"
 #include "io/matrix_file.hpp"
 #include "io/npy.hpp"
 #include "io/safetensors.hpp"
@@ -37,6 +40,22 @@ void checkpoint(std::string_view bytes) { load_network(saved("network.safetensor
 /// Any format, gzipped or not, as its first bytes decide.
 void matrix_file(std::string_view bytes) { read_matrix(saved("matrix", bytes) + (bytes.size() % 4 == 0 ? ":w" : "")); }
 
+/// The members of a workbook, packed with true checksums, which few mutations would keep.
+void workbook(std::string_view bytes) {
+  const std::string path = saved("book.xlsx", "");
+  zip_t* const archive = zip_open(path.c_str(), ZIP_CREATE | ZIP_TRUNCATE, nullptr);
+  for (const char* name :
+       {"xl/workbook.xml", "xl/_rels/workbook.xml.rels", "xl/styles.xml", "xl/strings.xml", "xl/sheet.xml"}) {
+    const std::string_view part = take_part(bytes);
+    zip_file_add(archive, name, zip_source_buffer(archive, part.data(), part.size(), 0), 0);
+  }
+  require(zip_close(archive) == 0, "the workbook is written");
+  read_csv_table(path);
+  read_matrix(path);
+}
+
+void shard_index(std::string_view bytes) { read_matrix(saved("m.safetensors.index.json", bytes)); }
+
 void cifar(std::string_view bytes) {
   const bool ten = bytes.size() % 2 == 1;
   saved(ten ? "test_batch.bin" : "test.bin", bytes);
@@ -46,6 +65,9 @@ void cifar(std::string_view bytes) {
 
 }  // namespace
 
-Target tensor_target() { return {{'n', npy}, {'s', safetensor}, {'k', checkpoint}, {'m', matrix_file}, {'c', cifar}}; }
+Target tensor_target() {
+  return {{'n', npy},      {'s', safetensor},  {'k', checkpoint}, {'m', matrix_file},
+          {'x', workbook}, {'i', shard_index}, {'c', cifar}};
+}
 
 }  // namespace fewread::fuzz

@@ -221,4 +221,12 @@ TEST_CASE("the reference and its tolerance follow the formula") {
   });
 }
 
+TEST_CASE("an uncorrectable error of ECC fails the memory screen") {
+  DefectiveDevice device(false);
+  device.after_check = [](BadValues&) { throw UncorrectableMemory("uncorrectable ECC error encountered"); };
+  const ScreenRecord record = swept(device);
+  CHECK(record.complete());
+  CHECK(record.verdict() == ScreenVerdict::MemoryErrors);
+}
+
 }  // namespace fewread

@@ -4,6 +4,7 @@
 #include "io/csv_table.hpp"
 #include "studies/setup/device_file.hpp"
 #include "studies/trials/score.hpp"
+#include "tests/io/scratch_folder.hpp"
 #include "tests/testing.hpp"
 
 namespace fewread {
@@ -44,6 +45,17 @@ TEST_CASE("a dead line is one item, whether it is named whole or by its cells") 
   for (const Tally tally : lines.classes) tallies.emplace_back(tally.hits, tally.visible);
   CHECK(tallies == std::vector<std::pair<int, int>>{{1, 1}, {1, 2}, {1, 2}, {0, 0}, {0, 0}, {1, 1}});
   CHECK(score_cells(map, visible, 1).false_alarms() == 3);
+}
+
+TEST_CASE("the built-in programming error scales with g_max, and a user's own does not") {
+  const ScratchFolder folder;
+  const auto spread = [&](const std::string& more) {
+    return read_device_profile(folder.file("d.yaml", "conductance: {g_max: 40 uS}\n" + more)).programming_spread(20);
+  };
+  const float scaled = read_device_profile("").programming_spread(12.5) * 40 / 25;
+  CHECK(spread("") == Approx(scaled));
+  CHECK(spread("programming_error: {constant: 0.26348 uS, linear: 1.965 uS}") == Approx(scaled));
+  CHECK(spread("programming_error: {constant: 1 uS, linear: 0 uS, quadratic: 0 uS}") == 1);
 }
 
 }  // namespace fewread
