@@ -62,8 +62,8 @@ def measure(args: argparse.Namespace, reference: Path, healthy: Array, flags: li
         truth = {(int(i), int(j)) for i, j in np.argwhere(np.abs(tile - healthy) >= args.visible)}
         result = locate(args, reference, tile, instance, flags)
         found = {(cell["row"], cell["col"]) for cell in result["cells"]}
-        not_sparse = result["status"] == "not-sparse"
-        rows.append((result["reads"], result["calibration_reads"], f1(found, truth), len(found - truth), not_sparse))
+        status = (result["status"] == "not-sparse", result["status"] == "undecided")
+        rows.append((result["reads"], result["calibration_reads"], f1(found, truth), len(found - truth), *status))
     error = np.std([row[2] for row in rows]) / np.sqrt(max(1, len(rows) - 1))
     return ",".join(f"{value:.3f}" for value in [*np.mean(rows, axis=0), error])
 
@@ -85,7 +85,7 @@ def main() -> None:
 
     runs = [(method, f"reads={n}") for method in args.methods.split(",") if method for n in args.reads.split(",")]
     runs += [other.partition(":")[::2] for other in args.others.split(",") if other]
-    print("age,method,design,reads,calibration_reads,f1,false_alarms,not_sparse,f1_standard_error")
+    print("age,method,design,reads,calibration_reads,f1,false_alarms,not_sparse,undecided,f1_standard_error")
     with tempfile.TemporaryDirectory() as scratch:
         reference = Path(scratch, "reference.npy")
         np.save(reference, weights(args.folder, "0s"))

@@ -42,10 +42,12 @@ def main() -> int:
     for kind in args.tiles:
         for rate in (0.001, 0.05):
             runs = lot(kind, args.healthy, f"--false-alarm-rate {rate}")
-            alarms = sum(verdict != "no-stuck-cells" for verdict, _ in runs)
+            undecided = sum(verdict == "undecided" for verdict, _ in runs)
+            alarms = sum(verdict != "no-stuck-cells" for verdict, _ in runs) - undecided
             keys = ("reads", "detectable_deviation", "detectable_share")
             medians = (f"{key}={statistics.median(run[key] for _, run in runs):.3g}" for key in keys)
-            print(f"{kind}: {alarms} of {len(runs)} healthy tiles fail at {rate}; medians", *medians, flush=True)
+            counts = f"of {len(runs)} healthy tiles, {alarms} fail at {rate} and {undecided} are undecided"
+            print(f"{kind}: {counts}; medians", *medians, flush=True)
         # Any visible fault may be drawn where the screen claims none, so this one is --faults and not --inject.
         found = sum(run.get("stuck_cells") == 1 for _, run in lot(kind, args.faulty, "--faults 1"))
         passed = sum(verdict == "injection-self-test-pass" for verdict, _ in lot(kind, args.faulty, "--inject 5"))

@@ -26,6 +26,8 @@ class Run:
     id: str
     folder: Path
     grade: dict[str, Any]
+    replicates: str
+    superseded: bool
 
     @property
     def label(self) -> str:
@@ -57,12 +59,13 @@ Runs = dict[str, Run]
 
 
 def counted_runs(root: Path) -> Runs:
+    entries = [json.loads(line) for line in (root / "ledger" / "ledger.jsonl").read_text("utf-8").splitlines()]
+    claims = {entry["payload"]["id"]: entry["payload"] for entry in entries if entry["kind"] == "registration"}
+    superseded = {claim["supersedes"] for claim in claims.values()}
     runs: Runs = {}
-    for line in (root / "ledger" / "ledger.jsonl").read_text("utf-8").splitlines():
-        entry = json.loads(line)
-        if entry["kind"] == "result":
-            result = entry["payload"]
-            runs.setdefault(result["id"], Run(result["id"], root / "runs" / result["folder"], result["grade"]))
+    for result in (entry["payload"] for entry in entries if entry["kind"] == "result"):
+        name, folder = result["id"], root / "runs" / result["folder"]
+        runs.setdefault(name, Run(name, folder, result["grade"], claims[name]["replicates"], name in superseded))
     return runs
 
 
@@ -80,26 +83,34 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def tally(runs: Runs) -> str:
-    counts = Counter(run.grade["verdict"] for run in runs.values())
-    return f"{len(runs)} claims: {counts['PASS']} PASS, {counts['KILL']} KILL and {counts['INCONCLUSIVE']} INCONCLUSIVE"
+    def counted(word: str, superseded: bool) -> str:
+        counts = Counter(run.grade["verdict"] for run in runs.values() if run.superseded == superseded)
+        verdicts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in ("PASS", "KILL", "INCONCLUSIVE"))
+        return f"{counts.total()} {word} ({verdicts})"
+
+    return f"{counted('live claims', False)} and {counted('superseded ones', True)}"
 
 
 def replications(runs: Runs) -> str:
-    published = (
-        ("OMP needs half the hybrid's reads", "fewer-than-hybrid-2x", "PASS"),
-        ("OMP needs a quarter of them", "fewer-than-hybrid-4x", "PASS"),
-        ("the second direction holds the reads to 0.7", "second-direction", "KILL"),
-        ("OMP needs half of X-ABFT's reads", "fewer-than-x-abft", "PASS"),
-        ("Wei-Roth alone reaches a line F1 of 0.9", "line-code", "INCONCLUSIVE"),
-        ("ideal M4 beats B8 by 2 points, on CIFAR-10", "drift-m4-16-reads", "PASS"),
-        ("the same on CIFAR-100", "drift-m4-cifar100", "PASS"),
-        ("the same with 8 + 8 + 1 reads", "drift-m4-17-reads", "INCONCLUSIVE"),
-        ("rank 1 beats B8", "drift-rank1", "KILL"),
-        ("the closed loop holds at 2% noise", "loop-published-2", "PASS"),
-        ("the closed loop holds at 4% noise", "loop-published-4", "KILL"),
-    )
-    rows = [(text, f"`{name}`", verdict, runs[name].grade["verdict"]) for text, name, verdict in published]
-    return table(("Published claim", "`fewread ledger reproduce`", "Published", "Here"), rows)
+    published = {
+        "fewer-than-hybrid-2x-v2": "OMP needs half the hybrid's reads, also forward only",
+        "fewer-than-hybrid-4x-v2": "OMP needs a quarter of them",
+        "second-direction-v2": "the second direction holds the reads to 0.7",
+        "fewer-than-x-abft-v2": "OMP needs half of X-ABFT's reads",
+        "line-code-v2": "Wei-Roth alone reaches a line F1 of 0.9",
+        "drift-m4-16-reads-v2": "ideal M4 beats B8 by 2 points, on CIFAR-10",
+        "drift-m4-cifar100-v2": "the same on CIFAR-100",
+        "drift-m4-17-reads-v2": "the same with 8 + 8 + 1 reads, on CIFAR-10",
+        "drift-rank1-v2": "rank 1 beats B8 by 1 point, on CIFAR-10",
+        "drift-rank1-cifar100": "the same on CIFAR-100",
+        "loop-published-2-v2": "the closed loop holds at 2% noise",
+        "loop-published-4-v2": "the closed loop holds at 4% noise",
+    }
+    rows = []
+    for name, text in published.items():
+        ((file, verdict),) = re.findall(r"(\w+\.yaml) \(published: (.*)\)", runs[name].replicates)
+        rows.append((text, f"`{file}`", f"`{name}`", verdict, runs[name].grade["verdict"]))
+    return table(("Published claim", "Its file", "`fewread ledger reproduce`", "Published", "Here"), rows)
 
 
 def read_counts(runs: Runs) -> str:
@@ -176,8 +187,8 @@ def scenarios(runs: Runs) -> str:
 def waves(runs: Runs) -> str:
     rows = []
     for name, method in (
-        ("loop-published-2", "omp-forward"),
-        ("loop-published-4", "omp-forward"),
+        ("loop-published-2-v2", "omp-forward"),
+        ("loop-published-4-v2", "omp-forward"),
         ("loop-adaptive", "adaptive"),
     ):
         run = runs[name]
@@ -211,15 +222,14 @@ def year(runs: Runs) -> str:
     return table(("Localization", "Correction", "Reads a check", "Accuracy in month 3 / 6 / 9 / 12"), rows)
 
 
-def worst_subspace_change(runs: Runs) -> str:
-    changes = (runs[f"subspace-cifar10-seed{n}-v2"].value("accuracy_change", method="subspace") for n in (1, 2, 3))
-    return f"{min(changes):+.2f}"
+def figure(name: str, column: str, method: str, form: str) -> Callable[[Runs], str]:
+    return lambda runs: format(runs[name].value(column, method=method), form)
 
 
 FIGURES: dict[str, Callable[[Runs], str]] = {
     "tally": tally,
     "replications": replications,
-    "rank1": lambda runs: runs["drift-rank1"].interval("beats-b8"),
+    "rank1": lambda runs: runs["drift-rank1-cifar100"].interval("mean-lead"),
     "read-counts": read_counts,
     "omp-reads": summed_reads("few-reads-bundled", "omp-tuned"),
     "bayes-reads": summed_reads("few-reads-bundled", "bayes"),
@@ -228,10 +238,13 @@ FIGURES: dict[str, Callable[[Runs], str]] = {
         f"{summed_reads('one-setting', 'adaptive', 1)(runs)} reads ({runs['one-setting'].label})"
     ),
     "aged": aged,
-    "aged-f1": lambda runs: f"{runs['aged-drift-model'].value('f1', method='adaptive'):.2f}",
+    "aged-f1": figure("aged-drift-model", "f1", "adaptive", ".3f"),
+    "aged-omp-f1": figure("aged-drift-model", "f1", "omp", ".3f"),
+    "aged-stuck-low": figure("aged-drift-model", "recall_stuck_low", "adaptive", ".0%"),
     "drift": drift,
     "subspace": subspace,
-    "subspace-worst": worst_subspace_change,
+    "subspace-change": figure("subspace-cifar10-seed1-v2", "accuracy_change", "subspace", "+.2f"),
+    "subspace-digital": figure("subspace-cifar10-seed1-v2", "digital_fraction", "subspace", ".0%"),
     "scenarios": scenarios,
     "waves": waves,
     "year": year,
