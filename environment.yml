@@ -18,6 +18,7 @@ dependencies:
   - libboost-devel
   - libhwy
   - libmatio
+  - libutf8proc
   - libzip
   - nlohmann_json
   - openmpi

@@ -12,6 +12,7 @@ set(fewread_requirements
     "cmake      | PkgConfig                               | pkg-config                                | pkg-config"
     "pkg-config | Highway libhwy                          | libhwy-dev                                | libhwy"
     "pkg-config | Matio matio                             | libmatio-dev                              | libmatio"
+    "pkg-config | Utf8 libutf8proc                        | libutf8proc-dev                           | libutf8proc"
     "pkg-config | Yaml yaml-cpp                           | libyaml-cpp-dev                           | yaml-cpp"
     "pkg-config | Zip libzip                              | libzip-dev                                | libzip")
 if(FEWREAD_TESTS)

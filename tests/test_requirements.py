@@ -45,10 +45,11 @@ def test_one_message_names_every_missing_library(tmp_path):
         "catch2",
         "libhwy-dev",
         "libmatio-dev",
+        "libutf8proc-dev",
         "libyaml-cpp-dev",
         "libzip-dev",
     }
-    assert conda == {"hdf5", "pugixml", "catch2", "libhwy", "libmatio", "yaml-cpp", "libzip"}
+    assert conda == {"hdf5", "pugixml", "catch2", "libhwy", "libmatio", "libutf8proc", "yaml-cpp", "libzip"}
 
 
 def test_a_missing_compiler_is_named_with_the_libraries(tmp_path):

@@ -1,7 +1,11 @@
 #include "health/wear/fleet_file.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <memory>
 #include <span>
 #include <tuple>
 
@@ -65,6 +69,28 @@ WearRecord record_of_rows(std::span<const FleetRow> rows, const std::string& nam
   return record;
 }
 
+/// A name without its case, its Unicode form and a closing full stop.
+std::string folded_name(const std::string& name) {
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> bytes(
+      utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(name.c_str())), std::free);
+  std::string folded = bytes ? reinterpret_cast<const char*>(bytes.get()) : name;
+  if (folded.ends_with('.')) folded.pop_back();
+  return folded;
+}
+
+/// Two units that are spelled alike may be one, unless both were read at the same time. `rows` are one unit's.
+void refuse_second_spelling(std::span<const FleetRow> rows, const std::string& name,
+                            std::map<std::string, std::span<const FleetRow>>& earlier) {
+  const auto [found, is_new] = earlier.try_emplace(folded_name(rows[0].unit), rows);
+  const std::span<const FleetRow> others = found->second;
+  const auto shares_time = [&](const FleetRow& row) {
+    return std::ranges::binary_search(others, row.time, {}, &FleetRow::time);
+  };
+  if (is_new || std::ranges::any_of(rows, shares_time)) return;
+  refuse("{}:{}: unit {} may be {} of line {}. Spell one unit in one way, and give two units names that differ more.",
+         name, rows[0].line, excerpt(rows[0].unit), excerpt(others[0].unit), others[0].line);
+}
+
 }  // namespace
 
 Options fleet_format_options() {
@@ -105,9 +131,11 @@ Fleet parse_fleet(std::string_view text, const std::string& name, const FleetFor
   std::ranges::sort(file.rows, {}, [](const FleetRow& row) { return std::tie(row.unit, row.time, row.line); });
 
   std::vector<WearRecord> records;
+  std::map<std::string, std::span<const FleetRow>> spellings;
   for (auto first = file.rows.begin(); first != file.rows.end();) {
     const auto last =
         std::find_if(first, file.rows.end(), [&](const FleetRow& row) { return row.unit != first->unit; });
+    refuse_second_spelling({first, last}, name, spellings);
     records.push_back(record_of_rows({first, last}, name, format.falls, odd));
     first = last;
   }

@@ -16,6 +16,7 @@ PACKAGES = {
     "mpi": ("libopenmpi-dev", "openmpi"),
     "pugixml": ("libpugixml-dev", "pugixml"),
     "ssl": ("libssl-dev", "openssl"),
+    "utf8proc": ("libutf8proc-dev", "libutf8proc"),
     "yaml-cpp": ("libyaml-cpp-dev", "yaml-cpp"),
     "z.": ("zlib1g", "libzlib"),
     "zip": ("libzip-dev", "libzip"),

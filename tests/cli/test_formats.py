@@ -121,10 +121,10 @@ def test_what_is_no_plain_matrix_is_named(fewread, tmp_path):
     sparse.save_npz(tmp_path / "s.npz", sparse.csr_array(W))
     workbook(tmp_path / "f.xlsx", w=[[1, 2], [3, "=A1+1"]])
     workbook(tmp_path / "hole.xlsx", w=[[1.5, 2, 3], [3, None, 4], [1, 2, 0.5]])
-    with zipfile.ZipFile(tmp_path / "bomb.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        with archive.open("w.npy", "w") as member:
-            for _ in range(513):
-                member.write(bytes(1 << 20))
+    archive = zipfile.ZipFile(tmp_path / "bomb.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+    with archive, archive.open("w.npy", "w") as member:
+        for _ in range(513):
+            member.write(bytes(1 << 20))
     causes = {"m.mat:c": "complex", "m.mat:s": "sparse", "s.npz": "sparse", "f.xlsx": "never calculated"}
     for source, cause in (causes | {"hole.xlsx": "hole.xlsx:2", "bomb.npz": "512 MiB"}).items():
         fewread.refuses(*locate(source), saying=cause)

@@ -392,3 +392,12 @@ def test_a_fleet_that_was_watched_briefly_gives_no_coverage(wear, tmp_path):
     assert "--horizon 6" in new["shortfall"]
     new = wear(source, 20, *words, "--horizon", 6)["transfer"][0]
     assert (new["coverage_before"], new["transfer_error"]) == (1, 0)
+
+
+@pytest.mark.parametrize("spelling", ["\u00c9a", "\u00e9a.", "e\u0301a", "\u00e9\uff41"])
+def test_a_second_spelling_of_a_unit_is_refused(fewread, wear, tmp_path, spelling):
+    first, *rest = [("\u00e9a" if unit == "a" else unit, time, level) for unit, time, level in SMALL]
+    name = write(tmp_path / "typed.csv", [(spelling, *first[1:]), *rest])
+    fewread.refuses("wear", name, "--threshold", 10, saying="Spell one unit in one way")
+    both = [(spelling if unit == "b" else unit, time, level) for unit, time, level in [first, *rest]]
+    assert wear(both, 10)["quantiles"] == pytest.approx(wear(SMALL, 10)["quantiles"])
