@@ -1,4 +1,6 @@
+import hashlib
 import json
+import os
 import signal
 import subprocess
 import time
@@ -169,3 +171,24 @@ def test_a_checkout_that_changes_line_ends_leaves_the_ledger_sound(fewread, tmp_
     fewread.ok("ledger", "verify", cwd=tmp_path / "copy")
     live, superseded = fewread.ok("ledger", "show").split("and of those superseded")
     assert live.startswith("1 PASS") and superseded.startswith(", 1 PASS")
+
+
+def test_a_missing_input_of_a_claim_is_named_with_its_hash(fewread, tmp_path):
+    np.save(tmp_path / "w.npy", np.random.default_rng(1).normal(0, 0.3, (16, 16)))
+    study = "study: {kind: table, methods: [omp], faults: 2, noise: 2%, weights: w.npy, instances: 8, reads: 8}"
+    clause = "clauses: [{id: a, role: pass, metric: f1, compare: '>=', threshold: 0}]"
+    (tmp_path / "c.yaml").write_text(f"id: c\nclaim: It holds.\n{study}\n{clause}\n")
+    fewread.ok("register", "c.yaml")
+    digest = hashlib.sha256((tmp_path / "w.npy").read_bytes()).hexdigest()
+    (tmp_path / "w.npy").unlink()
+    fewread.refuses("run", "c.yaml", saying=["needs w.npy", digest])
+
+
+def test_a_file_system_without_locks_is_named(fewread, tmp_path_factory):
+    shim = tmp_path_factory.mktemp("shim") / "no-locks.so"
+    source = '#include <cerrno>\nextern "C" int flock(int, int) { errno = ENOSYS; return -1; }'
+    compiler = os.environ.get("CXX", "c++")
+    subprocess.run([compiler, "-shared", "-fPIC", "-xc++", "-", "-o", shim], input=source, text=True, check=True)
+    fewread.ok("new", "claim.yaml")
+    done = fewread("register", "claim.yaml", env=os.environ | {"LD_PRELOAD": str(shim)})
+    assert (done.returncode, "file system has no locks" in done.stderr) == (2, True)

@@ -150,7 +150,7 @@ def test_a_claim_gets_one_entry_and_one_folder(fewread, mpirun, tmp_path):
     elsewhere = ("run", "claim.yaml", "--ledger", "copy/ledger.jsonl", "--runs", "again")
     mpirun.stop_midway(tmp_path / "again", signal.SIGKILL, *elsewhere, ranks=[1])
     assert "resuming" in fewread(*elsewhere).stderr
-    [again] = (tmp_path / "again").iterdir()
+    [again] = (tmp_path / "again").glob("[!.]*")
     assert contents(again) == contents(folder)
 
     fewread.ok("run", "claim.yaml")

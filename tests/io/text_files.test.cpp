@@ -172,4 +172,10 @@ TEST_CASE("JSON is measured against each limit") {
   CHECK(!json_excess("[1, x", kSmall));
 }
 
+TEST_CASE("a registered text whose end closed a quote reads as it did") {
+  const std::string text = "a: 1\nb: \"two\n  c: 3\n";
+  CHECK_THROWS_AS(parse_yaml(text, "claim"), InputError);
+  CHECK(parse_yaml(text, "claim", OpenQuotes::Close).at("b").text == "two c: 3 ");
+}
+
 }  // namespace fewread
