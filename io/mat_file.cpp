@@ -3,6 +3,9 @@
 #include <matio.h>
 
 #include <algorithm>
+#include <array>
+#include <boost/endian/conversion.hpp>
+#include <fstream>
 #include <map>
 #include <memory>
 #include <span>
@@ -30,6 +33,27 @@ void note_mat_damage(int level, char* /*message*/) {
 
 void require_whole(bool whole, const std::string& file) {
   if (!whole || mat_damaged) refuse("{}: the .mat file is cut short or damaged. Copy or save it again.", file);
+}
+
+/// matio allocates what a tag claims before it reads. A tag is a type and a size of 32 bits each, or both in the first
+/// word with the data in the second. A matrix's data are more tags; packed data are left to matio.
+bool tags_fit_file(const std::filesystem::path& path) {
+  constexpr std::int64_t kHeaderBytes = 128;
+  constexpr std::int64_t kTagBytes = 8;
+  const auto end = static_cast<std::int64_t>(file_size(path));
+  std::ifstream stream(path, std::ios::binary);
+  const bool big_endian = stream.seekg(kHeaderBytes - 2).get() == 'M';
+  for (std::int64_t at = kHeaderBytes; at + kTagBytes <= end;) {
+    std::array<std::uint32_t, 2> tag{};
+    stream.seekg(at).read(reinterpret_cast<char*>(tag.data()), kTagBytes);
+    for (std::uint32_t& word : tag) word = big_endian ? boost::endian::endian_reverse(word) : word;
+    at += kTagBytes;
+    if (tag[0] > 0xFFFF) continue;
+    const std::int64_t bytes = tag[1];
+    if (bytes > end - at) return false;
+    if (tag[0] != MAT_T_MATRIX) at += tag[0] == MAT_T_COMPRESSED ? bytes : (bytes + 7) / 8 * 8;
+  }
+  return true;
 }
 
 std::vector<std::int64_t> extents_of(const matvar_t& variable) {
@@ -95,6 +119,7 @@ Tensor read_mat_tensor(const std::filesystem::path& path, const std::string& wan
   const auto lock = lock_hdf5();
   Mat_LogInitFunc("fewread", note_mat_damage);
   mat_damaged = false;
+  require_whole(tags_fit_file(path), file);
   const std::unique_ptr<mat_t, decltype(&Mat_Close)> mat(Mat_Open(file.c_str(), MAT_ACC_RDONLY), Mat_Close);
   require_whole(mat != nullptr, file);
 
