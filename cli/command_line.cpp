@@ -6,26 +6,24 @@
 #include <boost/program_options/value_semantic.hpp>
 #include <map>
 
-#include "io/config_file.hpp"
-#include "report/shell_line.hpp"
+#include "api/catalogue.hpp"
+#include "cli/help.hpp"
+#include "core/shell_line.hpp"
 
-namespace fewread {
+namespace fewread::cli {
 namespace {
 
 namespace po = boost::program_options;
 
-constexpr int kMaxThreads = 1024;
+Options options_of(const api::Verb& verb) { return verb.options + common_options_of(verb); }
 
-Options options_of(const Verb& verb) { return verb.options + common_options_of(verb); }
-
-[[noreturn]] void refuse_unknown_flag(const Verb& verb, const std::string& word) {
-  std::vector<std::string> flags;
-  for (const Option& option : options_of(verb)) flags.push_back("--" + option.name);
+[[noreturn]] void refuse_unknown_flag(const api::Verb& verb, const std::string& word) {
   const std::string flag = word.substr(0, word.find('='));
-  refuse("{} is not a flag of 'fewread {}'. {}", excerpt(flag), verb.name, suggest(flag, flags));
+  refuse("{} is not a flag of 'fewread {}'. {}", excerpt(flag), verb.name,
+         suggest(flag, options_of(verb), [](const Option& option) { return "--" + option.name; }));
 }
 
-[[noreturn]] void refuse_missing_value(const Verb& verb, const std::string& flag) {
+[[noreturn]] void refuse_missing_value(const api::Verb& verb, const std::string& flag) {
   for (const Option& option : options_of(verb)) {
     if (flag != "--" + option.name) continue;
     if (option.kind == OptionKind::Flag) refuse("{0}: nothing follows '='. Write {0} or {0}=false.", flag);
@@ -35,7 +33,8 @@ Options options_of(const Verb& verb) { return verb.options + common_options_of(v
 }
 
 /// The style has no guessing, since prefixes would become interface, and no short flags, so "-1" is a value.
-std::vector<po::option> split_words(const Verb& verb, const Options& options, const std::vector<std::string>& words) {
+std::vector<po::option> split_words(const api::Verb& verb, const Options& options,
+                                    const std::vector<std::string>& words) {
   namespace style = po::command_line_style;
   po::options_description described;
   for (const Option& option : options) described.add_options()(option.name.c_str(), po::value<std::string>());
@@ -60,66 +59,12 @@ std::vector<po::option> split_words(const Verb& verb, const Options& options, co
   }
 }
 
-void check_argument_count(const Verb& verb, const std::vector<std::string>& arguments) {
-  if (std::ssize(arguments) < verb.min_arguments) refuse("an argument is missing. Usage: {}", usage_of(verb));
-  if (std::ssize(arguments) > verb.max_arguments) {
-    refuse("{} is one argument too many. Write a list with commas and no spaces. Usage: {}",
-           excerpt(arguments[verb.max_arguments]), usage_of(verb));
-  }
-}
-
 }  // namespace
 
-Options common_options() {
-  return {
-      {.name = "format",
-       .kind = OptionKind::Choice,
-       .value_name = "FORMAT",
-       .help = "How the result is printed.",
-       .fallback = "text",
-       .choices = {"text", "csv", "json", "markdown", "latex"}},
-      {.name = "seed",
-       .kind = OptionKind::Integer,
-       .value_name = "N",
-       .help = "Fixes every random draw.",
-       .fallback = "1"},
-      {.name = "threads",
-       .kind = OptionKind::Integer,
-       .value_name = "N",
-       .help = "Threads to use; 0 is one for each core. No result depends on it.",
-       .fallback = "0",
-       .max = kMaxThreads},
-      {.name = "config",
-       .kind = OptionKind::Input,
-       .value_name = "FILE",
-       .help = "A YAML file whose keys are the flags' names. Flags win over it."},
-      {.name = "ledger",
-       .value_name = "FILE",
-       .help = "The ledger of registered claims.",
-       .fallback = "ledger/ledger.jsonl"},
-      {.name = "runs", .value_name = "DIR", .help = "The folder of counted runs.", .fallback = "runs"},
-  };
-}
+std::vector<api::Verb> command_verbs() { return joined({api::verbs(), {help_verb()}}); }
 
-Options common_options_of(const Verb& verb) {
-  Options common = common_options();
-  std::erase_if(common,
-                [&](const Option& option) { return std::ranges::count(verb.options, option.name, &Option::name) > 0; });
-  return common;
-}
-
-Verb find_verb(std::string_view name) {
-  std::vector<std::string> names;
-  for (const Verb& verb : verbs()) {
-    if (verb.name == name) return verb;
-    names.push_back(verb.name);
-  }
-  refuse("{} is not a verb{}. {}", excerpt(name), name.starts_with('-') ? ", and the verb comes first" : "",
-         suggest(name, names));
-}
-
-std::string usage_of(const Verb& verb) {
-  return fmt::format("fewread {}{}{} [OPTIONS]", verb.name, verb.arguments.empty() ? "" : " ", verb.arguments);
+Options common_options_of(const api::Verb& verb) {
+  return options_without(api::common_options(), each<std::string>(verb.options, &Option::name));
 }
 
 bool asks_for_help(const std::vector<std::string>& words) {
@@ -127,35 +72,25 @@ bool asks_for_help(const std::vector<std::string>& words) {
                      [](const std::string& word) { return word == "--help" || word == "-h"; });
 }
 
-Invocation parse_command_line(const Verb& verb, const std::vector<std::string>& words) {
-  Invocation invocation{.settings = Settings(options_of(verb)), .command_line = "fewread " + verb.name};
-  for (const std::string& word : words) invocation.command_line += " " + shell_line({word});
-  Settings& settings = invocation.settings;
-
+api::Invocation parse_command_line(const api::Verb& verb, const std::vector<std::string>& words) {
+  std::vector<std::string> arguments;
   const auto end_of_flags = std::ranges::find(words, "--");
   std::map<std::string, std::string> flags;
-  for (const po::option& parsed : split_words(verb, settings.options(), {words.begin(), end_of_flags})) {
+  for (const po::option& parsed : split_words(verb, options_of(verb), {words.begin(), end_of_flags})) {
     const std::string& word = parsed.original_tokens.empty() ? parsed.string_key : parsed.original_tokens.front();
     if (parsed.string_key.empty() || parsed.unregistered) {
       if (word.size() > 1 && word.starts_with('-')) refuse_unknown_flag(verb, word);
-      invocation.arguments.push_back(word);
+      arguments.push_back(word);
     } else if (parsed.original_tokens.size() > 1 && parsed.value.front().starts_with("--")) {
       refuse_missing_value(verb, word);
     } else if (!flags.emplace(parsed.string_key, parsed.value.front()).second) {
       refuse("--{} is given twice. Give it once; a list is written with commas.", parsed.string_key);
     }
   }
-  if (end_of_flags != words.end())
-    invocation.arguments.insert(invocation.arguments.end(), end_of_flags + 1, words.end());
-  check_argument_count(verb, invocation.arguments);
-
-  if (const auto config = flags.find("config"); config != flags.end()) {
-    settings.set("config", config->second);
-    apply_config_file(settings.text("config"), settings);
-    if (settings.where("config") != "--config") settings.reject("config", "one file cannot name another. Merge them.");
-  }
-  for (const auto& [name, value] : flags) settings.set(name, value);
+  if (end_of_flags != words.end()) arguments.insert(arguments.end(), end_of_flags + 1, words.end());
+  api::Invocation invocation = api::invocation_of(verb, std::move(arguments), flags);
+  invocation.command_line = shell_line(joined({{"fewread", verb.name}, words}));
   return invocation;
 }
 
-}  // namespace fewread
+}  // namespace fewread::cli

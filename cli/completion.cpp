@@ -6,7 +6,7 @@
 #include "cli/help.hpp"
 #include "core/text.hpp"
 
-namespace fewread {
+namespace fewread::cli {
 namespace {
 
 /// What may be typed as a flag's value, or as a verb's arguments.
@@ -34,19 +34,18 @@ Offer offer_of(const Option& option) {
 }
 
 /// Sub-commands are the lower-case words that start the usage, as in "show|verify [ID]".
-Offer offer_of(const Verb& verb, const std::vector<Verb>& all) {
+Offer offer_of(const api::Verb& verb, const std::vector<api::Verb>& all) {
   Offer offer{.files = stands_for_path(verb.arguments)};
   if (verb.arguments == "[VERB]") {
-    for (const Verb& other : all) offer.words.push_back(other.name);
+    for (const api::Verb& other : all) offer.words.push_back(other.name);
   } else if (!verb.arguments.empty() && verb.arguments[0] >= 'a' && verb.arguments[0] <= 'z') {
     offer.words = split(split(verb.arguments, ' ').front(), '|');
   }
   return offer;
 }
 
-Options flags_of(const Verb& verb) {
-  return verb.options + common_options_of(verb) +
-         Options{{.name = "help", .kind = OptionKind::Flag, .help = "Explain this verb."}};
+Options flags_of(const api::Verb& verb) {
+  return verb.options + common_options_of(verb) + Options{option::flag("help", "Explain this verb.")};
 }
 
 /// One word in all three shells. fish alone reads a backslash inside single quotes, so it goes outside them.
@@ -109,10 +108,10 @@ _fewread() {
 complete -F _fewread fewread
 )sh";
 
-std::string bash_script(const std::vector<Verb>& all) {
+std::string bash_script(const std::vector<api::Verb>& all) {
   std::vector<std::string> first{"--help", "--version"};
   std::string cases;
-  for (const Verb& verb : all) {
+  for (const api::Verb& verb : all) {
     first.push_back(verb.name);
     std::vector<std::string> flags;
     for (const Option& option : flags_of(verb)) {
@@ -141,10 +140,10 @@ std::string zsh_action(const Offer& offer) {
   return offer.files ? "_files" : " ";
 }
 
-std::string zsh_script(const std::vector<Verb>& all) {
+std::string zsh_script(const std::vector<api::Verb>& all) {
   std::string described;
   std::string cases;
-  for (const Verb& verb : all) {
+  for (const api::Verb& verb : all) {
     described += fmt::format("    {}\n", literal(verb.name + ":" + escaped(verb.summary, "\\")));
     std::vector<std::string> specs;
     for (const Option& option : flags_of(verb)) {
@@ -213,9 +212,9 @@ std::string fish_value(const Offer& offer) {
   return " -x -a " + literal(offer.list ? "(__fewread_list " + literals(offer.words) + ")" : literals(offer.words));
 }
 
-std::string fish_script(const std::vector<Verb>& all) {
+std::string fish_script(const std::vector<api::Verb>& all) {
   std::string text = kFishHelpers;
-  for (const Verb& verb : all) {
+  for (const api::Verb& verb : all) {
     text += fmt::format("\ncomplete -c fewread -n '__fewread_verb_is \"\"' -a {} -d {}\n", literal(verb.name),
                         literal(verb.summary));
     const auto when = [&](const std::string& condition) {
@@ -243,9 +242,9 @@ std::string fish_script(const std::vector<Verb>& all) {
 
 }  // namespace
 
-std::string completion_script(std::string_view shell, const std::vector<Verb>& all) {
+std::string completion_script(std::string_view shell, const std::vector<api::Verb>& all) {
   if (shell == "bash") return bash_script(all);
   return shell == "zsh" ? zsh_script(all) : fish_script(all);
 }
 
-}  // namespace fewread
+}  // namespace fewread::cli

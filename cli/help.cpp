@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "api/catalogue.hpp"
 #include "cli/command_line.hpp"
 #include "cli/completion.hpp"
 #include "cli/manual_page.hpp"
 #include "core/text.hpp"
 
-namespace fewread {
+namespace fewread::cli {
 namespace {
 
 constexpr size_t kWidth = 100;
@@ -41,7 +42,7 @@ std::string meaning(const Option& option) {
   std::string text = option.help;
   if (!text.ends_with('.')) text += '.';
   if (!option.choices.empty())
-    text += fmt::format(" {} of: {}.", option.list ? "Any" : "One", join(option.choices, ", "));
+    text += fmt::format(" {} of: {}.", option.list && !option.sweeps ? "Any" : "One", join(option.choices, ", "));
   if (std::isfinite(option.min) && std::isfinite(option.max))
     text += fmt::format(" From {} to {}.", option.min, option.max);
   return text;
@@ -67,9 +68,9 @@ std::string option_table(const Options& options) {
   return text;
 }
 
-std::string markdown_section(const Verb& verb) {
+std::string markdown_section(const api::Verb& verb) {
   std::string text =
-      fmt::format("## {}\n\n{}\n\n```text\n{}\n```\n", verb.name, escaped(verb.summary, "<*"), usage_of(verb));
+      fmt::format("## {}\n\n{}\n\n```text\n{}\n```\n", verb.name, escaped(verb.summary, "<*"), api::usage_of(verb));
   if (!verb.description.empty()) text += fmt::format("\n{}\n", escaped(verb.description, "<*"));
   text += option_table(verb.options);
   if (!verb.examples.empty()) text += fmt::format("\n```sh\n{}\n```\n", join(verb.examples, "\n"));
@@ -80,16 +81,16 @@ std::string markdown_reference() {
   std::string text = fmt::format(
       "# Command reference\n\nThis page is the output of `fewread help --markdown`.\n\n| Verb | Purpose "
       "|\n|---|---|\n");
-  const std::vector<Verb> all = verbs();
-  for (const Verb& verb : all)
+  const std::vector<api::Verb> all = command_verbs();
+  for (const api::Verb& verb : all)
     text += fmt::format("| [`{0}`](#{0}) | {1} |\n", verb.name, escaped(verb.summary, "|<*"));
   text += fmt::format("\n{}\n\n{}\n\n## Options of every verb\n{}", kConventions, kExitCodes,
-                      option_table(common_options()));
-  for (const Verb& verb : all) text += "\n" + markdown_section(verb);
+                      option_table(api::common_options()));
+  for (const api::Verb& verb : all) text += "\n" + markdown_section(verb);
   return text;
 }
 
-Exit print_help(const Invocation& invocation) {
+std::string help_text(const api::Invocation& invocation) {
   const Settings& settings = invocation.settings;
   const bool markdown = settings.flag("markdown") || settings.text("format") == "markdown";
   const bool man = settings.flag("man");
@@ -99,14 +100,11 @@ Exit print_help(const Invocation& invocation) {
       settings.reject(asked, "give only one of --markdown, --man and --completion.");
     if (!invocation.arguments.empty())
       settings.reject(asked, "covers every verb. Leave out {}.", excerpt(invocation.arguments.front()));
-    fmt::print("{}", man ? manual_page(verbs()) : completion_script(settings.text("completion"), verbs()));
-  } else if (invocation.arguments.empty()) {
-    fmt::print("{}", markdown ? markdown_reference() : overview_help());
-  } else {
-    const Verb verb = find_verb(invocation.arguments.front());
-    fmt::print("{}", markdown ? markdown_section(verb) : verb_help(verb));
+    return man ? manual_page(command_verbs()) : completion_script(settings.text("completion"), command_verbs());
   }
-  return Exit::Done;
+  if (invocation.arguments.empty()) return markdown ? markdown_reference() : overview_help();
+  const api::Verb verb = api::find_verb(invocation.arguments.front(), command_verbs());
+  return markdown ? markdown_section(verb) : verb_help(verb);
 }
 
 }  // namespace
@@ -132,35 +130,36 @@ std::string escaped(const std::string& text, std::string_view special) {
 std::string overview_help() {
   std::string text =
       fmt::format("{}\n\nUsage: fewread VERB [ARGUMENTS] [OPTIONS]\n       fewread --version\n\nVerbs:\n", kPurpose);
-  for (const Verb& verb : verbs()) text += hanging("  " + verb.name, kVerbColumn, verb.summary);
+  for (const api::Verb& verb : command_verbs()) text += hanging("  " + verb.name, kVerbColumn, verb.summary);
   return fmt::format("{}{}\n{}\n{}\n'fewread help VERB' gives a verb's options and examples.\n", text,
-                     option_lines("Options of every verb", common_options()), paragraph_of(kConventions),
+                     option_lines("Options of every verb", api::common_options()), paragraph_of(kConventions),
                      paragraph_of(kExitCodes));
 }
 
-std::string verb_help(const Verb& verb) {
-  std::string text = fmt::format("{}\nUsage: {}\n", paragraph_of(verb.summary), usage_of(verb));
+std::string verb_help(const api::Verb& verb) {
+  std::string text = fmt::format("{}\nUsage: {}\n", paragraph_of(verb.summary), api::usage_of(verb));
   if (!verb.description.empty()) text += "\n" + paragraph_of(verb.description);
   text += option_lines("Options", verb.options) + option_lines("Options of every verb", common_options_of(verb));
   if (!verb.examples.empty()) text += fmt::format("\nExamples:\n  {}\n", join(verb.examples, "\n  "));
   return text;
 }
 
-Verb help_verb() {
-  return {.name = "help",
-          .arguments = "[VERB]",
-          .max_arguments = 1,
-          .summary = "List the verbs, or explain one of them",
-          .examples = {"fewread help", "fewread help --markdown > docs/cli.md", "fewread help --man | man -l -",
-                       "source <(fewread help --completion bash)"},
-          .options = {{.name = "markdown", .kind = OptionKind::Flag, .help = "Print the whole reference as Markdown."},
-                      {.name = "man", .kind = OptionKind::Flag, .help = "Print the whole reference as a manual page."},
-                      {.name = "completion",
-                       .kind = OptionKind::Choice,
-                       .value_name = "SHELL",
-                       .help = "Print a script that completes verbs, flags and values in this shell.",
-                       .choices = {"bash", "zsh", "fish"}}},
-          .run = print_help};
+api::Verb help_verb() {
+  return {
+      .name = "help",
+      .arguments = "[VERB]",
+      .max_arguments = 1,
+      .summary = "List the verbs, or explain one of them",
+      .examples = {"fewread help", "fewread help --markdown > docs/cli.md", "fewread help --man | man -l -",
+                   "source <(fewread help --completion bash)"},
+      .options = {option::flag("markdown", "Print the whole reference as Markdown."),
+                  option::flag("man", "Print the whole reference as a manual page."),
+                  option::choice("completion", "Print a script that completes verbs, flags and values in this shell.",
+                                 {"bash", "zsh", "fish"})
+                      .shown_as("SHELL")},
+      .run = [](const api::Invocation& invocation) -> api::Reply {
+        return {[text = help_text(invocation)](const std::string& /*format*/) { return text; }};
+      }};
 }
 
-}  // namespace fewread
+}  // namespace fewread::cli

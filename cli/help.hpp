@@ -3,15 +3,17 @@
 #include <string>
 #include <string_view>
 
-#include "cli/verb.hpp"
+#include "api/verb.hpp"
 
-namespace fewread {
+namespace fewread::cli {
+
+api::Verb help_verb();
 
 /// The list of verbs, for a terminal.
 std::string overview_help();
 
 /// One verb's usage, options and examples, for a terminal.
-std::string verb_help(const Verb& verb);
+std::string verb_help(const api::Verb& verb);
 
 // The words that the help, the manual page and the completion scripts share.
 
@@ -32,4 +34,4 @@ std::string meaning_with_default(const Option& option);
 /// The text with a backslash before each of the `special` characters.
 std::string escaped(const std::string& text, std::string_view special);
 
-}  // namespace fewread
+}  // namespace fewread::cli

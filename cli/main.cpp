@@ -4,16 +4,14 @@
 #include <cstring>
 #include <new>
 
+#include "api/catalogue.hpp"
 #include "cli/command_line.hpp"
 #include "cli/help.hpp"
 #include "core/interrupt.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
-#include "io/files.hpp"
-#include "studies/output_folder.hpp"
-#include "studies/ranks/ranks.hpp"
 
-namespace fewread {
+namespace fewread::cli {
 namespace {
 
 constexpr int kCouldNotFinish = 3;
@@ -31,27 +29,26 @@ void on_first_signal(int /*signal*/) {
   handle_stop_signals(SIG_DFL);
 }
 
-Exit dispatch(const std::vector<std::string>& words) {
+api::Exit dispatch(const std::vector<std::string>& words) {
   if (words.empty() || asks_for_help({words.front()})) {
     fmt::print("{}", overview_help());
-    return Exit::Done;
+    return api::Exit::Done;
   }
   if (words.front() == "--version") {
     fmt::print("fewread {}\n", version());
-    return Exit::Done;
+    return api::Exit::Done;
   }
-  const Verb verb = find_verb(words.front());
+  const api::Verb verb = api::find_verb(words.front(), command_verbs());
   const std::vector<std::string> rest(words.begin() + 1, words.end());
   if (asks_for_help(rest)) {
     fmt::print("{}", verb_help(verb));
-    return Exit::Done;
+    return api::Exit::Done;
   }
-  const Invocation invocation = parse_command_line(verb, rest);
-  std::vector<std::filesystem::path> inputs = input_files(invocation.settings);
-  inputs.insert(inputs.end(), invocation.arguments.begin(), invocation.arguments.end());
-  const InputGuard guard(inputs);
-  if (invocation.settings.declares("out")) refuse_to_replace_input(invocation.settings.text("out"));
-  return verb.run(invocation);
+  const api::Invocation invocation = parse_command_line(verb, rest);
+  const api::Reply reply = api::call(verb, invocation);
+  fmt::print("{}", reply.show(invocation.settings.text("format")));
+  if (reply.failure) std::rethrow_exception(reply.failure);
+  return reply.status;
 }
 
 bool output_failed() { return std::fflush(stdout) != 0 || std::ferror(stdout) != 0; }
@@ -59,7 +56,8 @@ bool output_failed() { return std::fflush(stdout) != 0 || std::ferror(stdout) !=
 /// A signal or a failed write surfaces as whatever error the code at hand raises, so those two are named first.
 /// Nothing here allocates, since memory may be what ran out.
 int fail(int status, const char* message, const char* cure = "") {
-  if (!is_first_rank()) return 0;  // rank 0 tells why, and a launcher that saw a failure here might kill it first
+  if (!studies::is_first_rank())
+    return 0;  // rank 0 tells why, and a launcher that saw a failure here might kill it first
   if (interrupt_requested()) {
     std::fputs("fewread: interrupted.\n", stderr);
     return kInterrupted;
@@ -75,15 +73,15 @@ int fail(int status, const char* message, const char* cure = "") {
 int run_process(int argc, char** argv) {
   try {
     const std::vector<std::string> words(argv + 1, argv + argc);
-    start_ranks(join(words, "\n"));
-    if (!is_first_rank()) {
-      serve_studies(studies());
+    studies::start_ranks(join(words, "\n"));
+    if (!studies::is_first_rank()) {
+      studies::serve_studies(api::all_studies());
       return 0;
     }
-    const Exit status = dispatch(words);
+    const api::Exit status = dispatch(words);
     return output_failed() ? fail(kCouldNotFinish, "the output is incomplete.") : static_cast<int>(status);
   } catch (const InputError& error) {
-    return fail(static_cast<int>(Exit::BadInput), error.what());
+    return fail(static_cast<int>(api::Exit::BadInput), error.what());
   } catch (const Interrupted&) {
     return fail(kInterrupted, "interrupted.");
   } catch (const std::bad_alloc&) {
@@ -94,13 +92,14 @@ int run_process(int argc, char** argv) {
 }
 
 }  // namespace
-}  // namespace fewread
+}  // namespace fewread::cli
 
 int main(int argc, char** argv) {
   using namespace fewread;
+  using namespace fewread::cli;
   handle_stop_signals(on_first_signal);
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on file size then fails the write, as a full disk does
   const int status = run_process(argc, argv);
-  finish_ranks();
+  studies::finish_ranks();
   return status;
 }

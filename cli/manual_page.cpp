@@ -5,7 +5,7 @@
 #include "core/text.hpp"
 #include "core/version.hpp"
 
-namespace fewread {
+namespace fewread::cli {
 namespace {
 
 /// One line that roff prints as it is: no request, no escape, and no typographer's dash or quote in a command.
@@ -62,8 +62,8 @@ std::string roff_options(const Options& options) {
   return text;
 }
 
-std::string roff_verb(const Verb& verb) {
-  std::string text = ".SS " + roff_line(usage_of(verb)) + roff_line(verb.summary + ".") +
+std::string roff_verb(const api::Verb& verb) {
+  std::string text = ".SS " + roff_line(api::usage_of(verb)) + roff_line(verb.summary + ".") +
                      roff_paragraphs(verb.description) + roff_options(verb.options);
   if (verb.examples.empty()) return text;
   text += ".PP\nExamples:\n.RS\n";
@@ -74,7 +74,7 @@ std::string roff_verb(const Verb& verb) {
 }  // namespace
 
 // groff 1.23 sets the adjustment from the string AD at each paragraph, and earlier versions heed the request.
-std::string manual_page(const std::vector<Verb>& all) {
+std::string manual_page(const std::vector<api::Verb>& all) {
   std::string text = fmt::format(R"(.TH FEWREAD 1 "" "fewread {}" "User Commands"
 .nh
 .ad l
@@ -92,13 +92,13 @@ fewread \- find stuck cells in analog crossbars with few reads
 )",
                                  version());
   text += roff_line(kPurpose) + roff_paragraphs(kConventions);
-  for (const Verb& verb : all) text += ".TP\n.B " + roff_line(verb.name) + roff_line(verb.summary + ".");
-  text += ".SH OPTIONS\nEvery verb takes these.\n" + roff_options(common_options()) + ".SH VERBS\n";
-  for (const Verb& verb : all) text += roff_verb(verb);
+  for (const api::Verb& verb : all) text += ".TP\n.B " + roff_line(verb.name) + roff_line(verb.summary + ".");
+  text += ".SH OPTIONS\nEvery verb takes these.\n" + roff_options(api::common_options()) + ".SH VERBS\n";
+  for (const api::Verb& verb : all) text += roff_verb(verb);
   return text + ".SH EXIT STATUS\n" + roff_line(kExitCodes) +
          ".SH ENVIRONMENT\n.TP\n.B FEWREAD_DATA\n"
          "The folder of the bundled weights and constants, in place of share/fewread beside the command\\(aqs "
          "folder.\n";
 }
 
-}  // namespace fewread
+}  // namespace fewread::cli

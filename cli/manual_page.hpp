@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "cli/verb.hpp"
+#include "api/verb.hpp"
 
-namespace fewread {
+namespace fewread::cli {
 
 /// fewread(1), in roff.
-std::string manual_page(const std::vector<Verb>& all);
+std::string manual_page(const std::vector<api::Verb>& all);
 
-}  // namespace fewread
+}  // namespace fewread::cli

@@ -7,6 +7,6 @@ elseif(changes)
   string(APPEND commit -modified)
 endif()
 file(CONFIGURE OUTPUT ${OUTPUT} CONTENT [[
-#include "prereg/commit.hpp"
-const char* fewread::commit() { return "@commit@"; }
+#include "studies/harness/commit.hpp"
+const char* fewread::studies::commit() { return "@commit@"; }
 ]] @ONLY)

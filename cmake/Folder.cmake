@@ -13,6 +13,7 @@ endfunction()
 # Makes the current folder's sources the static library fewread_NAME. Further arguments go to target_link_libraries.
 function(fewread_folder name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX /api/library/)  # those are only in libfewread
   add_library(fewread_${name} STATIC ${sources})
   fewread_join_sources(fewread_${name} ${sources})
   target_link_libraries(fewread_${name} ${ARGN})

@@ -3,11 +3,11 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 # These become <fewread/NAME>, and are the promise of docs/topics/cpp.md.
-set(public_headers api/fewread.hpp api/locate.hpp api/method.hpp api/reader.hpp api/study.hpp api/tile.hpp)
+set(public_headers api/library/fewread.hpp api/library/locate.hpp api/library/method.hpp api/library/reader.hpp api/library/study.hpp api/library/tile.hpp)
 
 function(fewread_installed_name header result)
   if(header IN_LIST public_headers)
-    string(REPLACE api/ fewread/ name ${header})
+    string(REPLACE api/library/ fewread/ name ${header})
   else()
     set(name fewread/detail/${header})
   endif()
@@ -46,12 +46,12 @@ fewread_stage_headers()
 # The folders' own objects, so nothing is compiled twice. Linking the folders too brings their dependencies, privately.
 get_property(libraries GLOBAL PROPERTY FEWREAD_LIBRARIES)
 list(TRANSFORM libraries REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
-file(GLOB sources CONFIGURE_DEPENDS api/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS api/library/*.cpp)
 add_library(fewread_shared SHARED ${sources} ${objects})
 add_library(fewread::fewread ALIAS fewread_shared)
 fewread_join_sources(fewread_shared ${sources})
 target_link_libraries(fewread_shared PUBLIC fmt::fmt PRIVATE ${libraries})
-target_link_options(fewread_shared PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/api/exports.map)
+target_link_options(fewread_shared PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/api/library/exports.map)
 target_compile_features(fewread_shared PUBLIC cxx_std_20)
 target_include_directories(fewread_shared INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
 # The headers show the layout of classes, so each minor release has a soname of its own.

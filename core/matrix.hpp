@@ -48,4 +48,10 @@ class Matrix {
   std::vector<float> values_;
 };
 
+/// One use of the analog tile, with a digital gain on each line. An empty list of gains means 1.
+struct GainPass {
+  std::vector<float> rows;
+  std::vector<float> cols;
+};
+
 }  // namespace fewread

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <filesystem>
 #include "core/quantities.hpp"
 #include "core/text.hpp"
 
@@ -45,6 +46,8 @@ std::string canonical_item(const Option& option, std::string_view text) {
       return in_range(option, parse_fraction(text), text, "a number. Write it like 0.02 or 2%");
     case OptionKind::Duration:
       return in_range(option, parse_duration(text), text, "a time. Write seconds, or like 100ns, 1h, 30d or 1y");
+    case OptionKind::Energy:
+      return in_range(option, parse_energy(text), text, "an energy. Write joules, or like 2nJ or 50pJ");
     case OptionKind::Shape: {
       const auto shape = parse_shape(text);
       if (!shape || std::min(shape->rows, shape->cols) < 2 || std::max(shape->rows, shape->cols) > kMaxLines) {
@@ -66,8 +69,20 @@ std::string canonical_item(const Option& option, std::string_view text) {
   return std::string(text);
 }
 
+/// A file's own name may hold a comma.
+bool is_list(const Option& option, std::string_view text) {
+  std::error_code absent;
+  return option.list && !(option.sweeps && option.kind == OptionKind::Input && std::filesystem::exists(text, absent));
+}
+
+std::string dashed(std::string_view name) {
+  std::string key(name);
+  std::ranges::replace(key, '_', '-');
+  return key;
+}
+
 std::string canonical(const Option& option, std::string_view text) {
-  if (!option.list) return canonical_item(option, trim(text));
+  if (!is_list(option, text)) return canonical_item(option, trim(text));
   const std::vector<std::string> written = split(text, ',');
   if (written.empty() || written.size() > kLongestList)
     refuse("give 1 to {} values, separated by commas.", kLongestList);
@@ -97,29 +112,92 @@ T present(std::optional<T> value, std::string_view name) {
 
 }  // namespace
 
+Option option::flag(std::string name, std::string help) {
+  return {std::move(name), OptionKind::Flag, "", std::move(help)};
+}
+
+Option option::integer(std::string name, std::string help, double min, double max) {
+  return {std::move(name), OptionKind::Integer, "N", std::move(help), "", false, min, max};
+}
+
+Option option::number(std::string name, std::string help, double min, double max) {
+  return {std::move(name), OptionKind::Number, "X", std::move(help), "", false, min, max};
+}
+
+Option option::fraction(std::string name, std::string help, double min, double max) {
+  return {std::move(name), OptionKind::Fraction, "X", std::move(help), "", false, min, max};
+}
+
+Option option::duration(std::string name, std::string help, double min, double max) {
+  return {std::move(name), OptionKind::Duration, "T", std::move(help), "", false, min, max};
+}
+
+Option option::choice(std::string name, std::string help, std::vector<std::string> choices) {
+  return {.name = std::move(name), .kind = OptionKind::Choice, .help = std::move(help), .choices = std::move(choices)};
+}
+
+Option option::text(std::string name, std::string value_name, std::string help) {
+  return {std::move(name), OptionKind::Text, std::move(value_name), std::move(help)};
+}
+
+Option option::input(std::string name, std::string value_name, std::string help) {
+  return {std::move(name), OptionKind::Input, std::move(value_name), std::move(help)};
+}
+
 Options operator+(Options first, const Options& second) {
-  first.insert(first.end(), second.begin(), second.end());
+  for (const Option& option : second) {
+    if (!lists_option(first, option.name)) first.push_back(option);
+  }
   return first;
 }
 
-void Settings::set(std::string_view name, std::string_view text, const std::string& origin) {
-  std::string key(name);
-  std::ranges::replace(key, '_', '-');
+bool lists_option(const Options& options, std::string_view name) {
+  return std::ranges::count(options, name, &Option::name) > 0;
+}
+
+Options options_named(Options options, const std::vector<std::string>& names) {
+  std::erase_if(options, [&](const Option& option) { return std::ranges::count(names, option.name) == 0; });
+  return options;
+}
+
+Options options_without(Options options, const std::vector<std::string>& names) {
+  std::erase_if(options, [&](const Option& option) { return std::ranges::count(names, option.name) > 0; });
+  return options;
+}
+
+Settings::Value Settings::checked(std::string_view name, std::string_view text, const std::string& origin) const {
+  const std::string key = dashed(name);
   if (!declares(key)) {
-    std::vector<std::string> names(options_.size());
-    std::ranges::transform(options_, names.begin(), &Option::name);
-    refuse("{}{} is not an option here. {}", origin.empty() ? "" : origin + ": ", excerpt(name), suggest(key, names));
+    refuse("{}{} is not an option here. {}", origin.empty() ? "" : origin + ": ", excerpt(name),
+           suggest(key, options_, &Option::name));
   }
   try {
-    given_[key] = {canonical(option(key), text), origin};
+    return {canonical(option(key), text), origin};
   } catch (const InputError& error) {
     refuse("{}: {}", place(key, origin), error.what());
   }
 }
 
-bool Settings::declares(std::string_view name) const {
-  return std::ranges::find(options_, name, &Option::name) != options_.end();
+void Settings::set(std::string_view name, std::string_view text, const std::string& origin) {
+  given_[dashed(name)] = checked(name, text, origin);
+  if (const auto& then = option(dashed(name)).on_set) then(*this);
 }
+
+void Settings::set_default(std::string_view name, std::string_view text, const std::string& origin) {
+  defaults_[dashed(name)] = checked(name, text, origin);
+}
+
+void Settings::make_default(std::string_view name) {
+  if (auto given = given_.extract(std::string(name))) defaults_[given.key()] = given.mapped();
+}
+
+Settings Settings::with(const Options& more) const {
+  Settings wider = *this;
+  wider.options_ = std::move(wider.options_) + more;
+  return wider;
+}
+
+bool Settings::declares(std::string_view name) const { return lists_option(options_, name); }
 
 const Option& Settings::option(std::string_view name) const {
   const auto found = std::ranges::find(options_, name, &Option::name);
@@ -129,14 +207,34 @@ const Option& Settings::option(std::string_view name) const {
 
 bool Settings::given(std::string_view name) const { return given_.contains(option(name).name); }
 
-bool Settings::changed(std::string_view name) const { return text(name) != default_text(option(name)); }
-
-std::string Settings::text(std::string_view name) const {
-  const auto found = given_.find(name);
-  return found != given_.end() ? found->second.text : default_text(option(name));
+bool Settings::changed(std::string_view name) const {
+  const auto usual = defaults_.find(name);
+  return text(name) != default_text(option(name)) && (usual == defaults_.end() || text(name) != usual->second.text);
 }
 
-std::vector<std::string> Settings::texts(std::string_view name) const { return split(text(name), ','); }
+const Settings::Value* Settings::value(std::string_view name) const {
+  for (const auto* values : {&given_, &defaults_}) {
+    if (const auto found = values->find(name); found != values->end()) return &found->second;
+  }
+  return nullptr;
+}
+
+std::string Settings::text(std::string_view name) const {
+  return value(name) != nullptr ? value(name)->text : default_text(option(name));
+}
+
+std::vector<std::string> Settings::texts(std::string_view name) const {
+  const std::string all = text(name);
+  return all.empty() || is_list(option(name), all) ? split(all, ',') : std::vector{all};
+}
+
+std::optional<double> Settings::number_if(std::string_view name) const {
+  return has(name) ? std::optional(number(name)) : std::nullopt;
+}
+
+std::optional<int> Settings::count_if(std::string_view name) const {
+  return has(name) ? std::optional(count(name)) : std::nullopt;
+}
 
 double Settings::number(std::string_view name) const { return present(parse_number(text(name)), name); }
 
@@ -155,17 +253,29 @@ std::vector<int> Settings::counts(std::string_view name) const {
   return {values.begin(), values.end()};
 }
 
-std::map<std::string, std::string> Settings::resolved() const {
-  std::map<std::string, std::string> values;
+TextMap Settings::resolved() const {
+  TextMap values;
   for (const Option& declared : options_) {
     if (has(declared.name)) values[declared.name] = text(declared.name);
   }
   return values;
 }
 
-std::string Settings::where(std::string_view name) const {
-  const auto found = given_.find(name);
-  return place(name, found == given_.end() ? "" : found->second.origin);
+std::string Settings::origin(std::string_view name) const { return value(name) != nullptr ? value(name)->origin : ""; }
+
+std::string Settings::where(std::string_view name) const { return place(name, origin(name)); }
+
+void Settings::refuse_unusable(const Options& options, const Options& usable, std::string_view when) const {
+  for (const Option& each : options) {
+    if (!lists_option(usable, each.name) && changed(each.name))
+      reject(each.name, "it has no effect {}. Leave it out.", when);
+  }
+}
+
+void Settings::refuse_idle(const std::vector<std::string>& names, std::string_view when) const {
+  for (const std::string& name : names) {
+    if (changed(name)) reject(name, "this has no effect {}. Change that, or leave this out.", when);
+  }
 }
 
 }  // namespace fewread

@@ -13,22 +13,6 @@
 namespace fewread {
 namespace {
 
-struct TimeUnit {
-  std::string_view suffix;
-  double seconds;
-};
-
-constexpr std::array<TimeUnit, 10> kTimeUnits{{{"y", kSecondsPerYear},
-                                               {"mo", kSecondsPerYear / 12},
-                                               {"d", kSecondsPerDay},
-                                               {"w", 7 * kSecondsPerDay},
-                                               {"h", 3600},
-                                               {"min", 60},
-                                               {"s", 1},
-                                               {"ms", 1e-3},
-                                               {"us", 1e-6},
-                                               {"ns", 1e-9}}};
-
 template <typename T>
 std::optional<T> parse_whole(std::string_view text) {
   text = trim(text);
@@ -53,22 +37,36 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
   return static_cast<std::int64_t>(*number);
 }
 
-std::optional<double> parse_fraction(std::string_view text) {
+std::optional<double> parse_quantity(std::string_view text, std::span<const PhysicalUnit> units) {
   text = trim(text);
-  if (!text.ends_with('%')) return parse_number(text);
-  const auto percent = parse_number(text.substr(0, text.size() - 1));
-  if (!percent) return std::nullopt;
-  return to_15_digits(*percent / 100);
+  for (const PhysicalUnit& unit : units) {
+    if (!text.ends_with(unit.name)) continue;
+    const auto count = parse_number(text.substr(0, text.size() - unit.name.size()));
+    if (count) return unit.name.empty() ? count : to_15_digits(*count * unit.factor);
+  }
+  return std::nullopt;
+}
+
+std::optional<double> parse_fraction(std::string_view text) {
+  return parse_quantity(text, std::array<PhysicalUnit, 2>{{{"%", 0.01}, {""}}});
 }
 
 std::optional<double> parse_duration(std::string_view text) {
-  text = trim(text);
-  for (const TimeUnit& unit : kTimeUnits) {
-    if (!text.ends_with(unit.suffix)) continue;
-    const auto count = parse_number(text.substr(0, text.size() - unit.suffix.size()));
-    if (count) return to_15_digits(*count * unit.seconds);
-  }
-  return parse_number(text);
+  const auto seconds = parse_quantity(text, kTimeUnits);
+  return seconds ? seconds : parse_number(text);
+}
+
+std::optional<double> parse_energy(std::string_view text) {
+  constexpr std::array<PhysicalUnit, 9> kUnits{{{"J"},
+                                                {"mJ", 1e-3},
+                                                {"uJ", 1e-6},
+                                                {"µJ", 1e-6},
+                                                {"μJ", 1e-6},
+                                                {"nJ", 1e-9},
+                                                {"pJ", 1e-12},
+                                                {"fJ", 1e-15},
+                                                {""}}};
+  return parse_quantity(text, kUnits);
 }
 
 std::optional<Shape> parse_shape(std::string_view text) {
@@ -88,9 +86,9 @@ std::optional<bool> parse_boolean(std::string_view text) {
 }
 
 std::string format_duration(double seconds) {
-  for (const TimeUnit& unit : kTimeUnits) {
-    const double count = seconds / unit.seconds;
-    if (count >= 1 && std::abs(count - std::round(count)) < 1e-9) return fmt::format("{:.0f}{}", count, unit.suffix);
+  for (const PhysicalUnit& unit : kTimeUnits) {
+    const double count = seconds / unit.factor;
+    if (count >= 1 && std::abs(count - std::round(count)) < 1e-9) return fmt::format("{:.0f}{}", count, unit.name);
   }
   return fmt::format("{:g}s", seconds);
 }

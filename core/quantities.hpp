@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 
+#include <span>
 #include "core/geometry.hpp"
 
 namespace fewread {
@@ -21,6 +22,30 @@ std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_fraction(std::string_view text);
 /// Seconds, or a number with ns, us, ms, s, min, h, d, w, mo (a twelfth of a year) or y (365 days).
 std::optional<double> parse_duration(std::string_view text);
+/// Joules, or a number with fJ, pJ, nJ, uJ, mJ or J.
+std::optional<double> parse_energy(std::string_view text);
+
+struct PhysicalUnit {
+  std::string_view name;
+  double factor = 1;
+};
+
+inline constexpr std::array<PhysicalUnit, 12> kTimeUnits{{{"y", kSecondsPerYear},
+                                                          {"mo", kSecondsPerYear / 12},
+                                                          {"d", kSecondsPerDay},
+                                                          {"w", 7 * kSecondsPerDay},
+                                                          {"h", 3600},
+                                                          {"min", 60},
+                                                          {"s"},
+                                                          {"ms", 1e-3},
+                                                          {"us", 1e-6},
+                                                          {"µs", 1e-6},
+                                                          {"μs", 1e-6},
+                                                          {"ns", 1e-9}}};
+
+/// A number and one of these units, times that unit's factor.
+std::optional<double> parse_quantity(std::string_view text, std::span<const PhysicalUnit> units);
+
 /// "256" or "512x128", rows first.
 std::optional<Shape> parse_shape(std::string_view text);
 /// true, yes, on and their opposites, in any case.

@@ -10,6 +10,10 @@ namespace fewread {
 
 Table::Table(Columns columns) : columns_(std::move(columns)), values_(columns_.size()) {}
 
+Table Table::of_text(const std::vector<std::string>& headings) {
+  return Table(each<Column>(headings, [](const std::string& heading) { return Column{heading, ColumnType::Text}; }));
+}
+
 void Table::add_row(const std::vector<Entry>& entries) {
   const auto fits = [](const Entry& entry, const Column& column) {
     return std::holds_alternative<std::string>(entry.value) == (column.type == ColumnType::Text);
@@ -36,11 +40,7 @@ std::vector<Entry> Table::row(size_t row) const {
   return entries;
 }
 
-std::vector<std::string> Table::column_names() const {
-  std::vector<std::string> names(columns_.size());
-  std::ranges::transform(columns_, names.begin(), &Column::name);
-  return names;
-}
+std::vector<std::string> Table::column_names() const { return each<std::string>(columns_, &Column::name); }
 
 bool Table::has_column(std::string_view name) const {
   return std::ranges::find(columns_, name, &Column::name) != columns_.end();

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <variant>
 #include <vector>
+#include "core/lists.hpp"
 
 namespace fewread {
 
@@ -38,6 +39,9 @@ class Table {
  public:
   Table() = default;
   explicit Table(Columns columns);
+
+  /// One whose columns all hold text.
+  static Table of_text(const std::vector<std::string>& headings);
 
   /// One entry for each column, in order.
   void add_row(const std::vector<Entry>& entries);

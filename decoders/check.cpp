@@ -4,11 +4,11 @@
 #include <cstring>
 
 #include "core/recording_reader.hpp"
+#include "decoders/builtin.hpp"
 #include "decoders/check/more_reads.hpp"
 #include "decoders/check/review.hpp"
-#include "decoders/full_readout.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 /// Each kind of defect takes a round to find.
@@ -73,6 +73,12 @@ Review mend_and_review(const CheckPlan& plan, const Readings& readings, Both<Mat
   return {plan, std::move(map), std::move(left), std::move(defects)};
 }
 
+Review decode_and_review(const CheckPlan& plan, const FixedDecoder& decoder, const Readings& readings,
+                         const Reference& reference) {
+  return mend_and_review(plan, readings, expected_of(readings.probes, reference), reference,
+                         decoder.decode(readings, reference, plan.request));
+}
+
 /// Maps a crowded tile cell by cell, in `direction`.
 Review read_in_full(CheckPlan plan, Reader& reader, const Reference& reference, Direction direction, Noise noise) {
   static const Method method = full_readout_method();
@@ -82,8 +88,7 @@ Review read_in_full(CheckPlan plan, Reader& reader, const Reference& reference, 
       method.parse_design(fmt::format("{} rails {}", loud_outputs ? "hadamard" : "one-hot", name_of(direction))), {});
   plan.request.noise.reset();
   const Readings readings = read_all(reader, fixed_decoder(plan).design(reader.shape(), Stream(0)));
-  return mend_and_review(plan, readings, expected_of(readings.probes, reference), reference,
-                         fixed_decoder(plan).decode(readings, reference, plan.request));
+  return decode_and_review(plan, fixed_decoder(plan), readings, reference);
 }
 
 /// `reader` adds its reads to `readings`.
@@ -99,8 +104,7 @@ Answer read_on(const CheckPlan& plan, Review review, Reader& reader, const Readi
     }
     if (step.probes.forward.rows() + step.probes.transposed.rows() == 0) return more.explain(review.answer());
     read_all(reader, step.probes);
-    review = mend_and_review(plan, readings, expected_of(readings.probes, reference), reference,
-                             plan.method->for_any_probes->decode(readings, reference, plan.request));
+    review = decode_and_review(plan, *plan.method->for_any_probes, readings, reference);
   }
 }
 
@@ -148,12 +152,10 @@ Answer check(const CheckPlan& given, Reader& reader, const Reference& reference,
 
 Answer check(const CheckPlan& given, const Readings& readings, const Reference& reference) {
   const CheckPlan plan = with_declared_hints(given);
-  Answer answer = mend_and_review(plan, readings, expected_of(readings.probes, reference), reference,
-                                  fixed_decoder(plan).decode(readings, reference, plan.request))
-                      .answer();
+  Answer answer = decode_and_review(plan, fixed_decoder(plan), readings, reference).answer();
   answer.reads = readings.count();
   answer.readings = readings;
   return answer;
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

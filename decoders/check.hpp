@@ -4,7 +4,7 @@
 #include "decoders/answer.hpp"
 #include "decoders/method.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// The reads that measure_noise takes.
 inline constexpr int kCalibrationReads = 8;
@@ -50,4 +50,4 @@ Answer check(const CheckPlan& given, Reader& reader, const Reference& reference,
 /// The same on recorded reads, for a FixedDecoder.
 Answer check(const CheckPlan& given, const Readings& readings, const Reference& reference);
 
-}  // namespace fewread
+}  // namespace fewread::decoders

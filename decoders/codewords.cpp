@@ -12,7 +12,7 @@
 #include "decoders/line_kernels.hpp"
 #include "decoders/probes.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 /// With more probes than this, random signs part the lines as well as a code does.
@@ -115,4 +115,4 @@ Matrix coded_probes(int count, int lines, Levels levels, Stream stream) {
   return probes;
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -6,7 +6,7 @@
 #include "core/matrix.hpp"
 #include "core/random.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 enum class Levels : std::uint8_t {
   Signs,   ///< +-1 only
@@ -16,4 +16,4 @@ enum class Levels : std::uint8_t {
 /// One probe a row. The code depends on the sizes alone; the stream deals its words to the lines and flips them.
 Matrix coded_probes(int count, int lines, Levels levels, Stream stream);
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -7,7 +7,7 @@
 #include "core/vector_math.hpp"
 #include "decoders/noise.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 /// In nats. A decoder's word counts for less than confirmation takes, so no cell passes without a read in its favour.
@@ -66,4 +66,4 @@ std::vector<Suspect> confirm(Reader& reader, const Reference& reference, const s
   return confirmed;
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -5,7 +5,7 @@
 
 #include "core/vector_math.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 double column_product(const Matrix& a, int a_col, const Matrix& b, int b_col) {
@@ -93,4 +93,4 @@ Evidence weigh(Probes probes, Both<Matrix> residuals, const Noise& noise, const 
   return evidence;
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

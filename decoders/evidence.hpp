@@ -5,7 +5,7 @@
 #include "core/reference.hpp"
 #include "decoders/noise.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// Probes and residuals, scaled so that the noise is white with variance 1 and a deviation of 1 is the largest weight:
 /// residuals[d](p, i) = sum over j of deviation(i, j) probes[d](p, j) + noise, for sensed line i and driven line j.
@@ -46,4 +46,4 @@ std::vector<float> column_energies(const Matrix& matrix, int cols);
 /// Divides each probe and its residuals by their noise.
 Evidence weigh(Probes probes, Both<Matrix> residuals, const Noise& noise, const Reference& reference, int repeats = 1);
 
-}  // namespace fewread
+}  // namespace fewread::decoders

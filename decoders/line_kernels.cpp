@@ -9,7 +9,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace fewread::HWY_NAMESPACE {
+namespace fewread::decoders::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 template <int kVectors, typename Tag>
@@ -120,11 +120,11 @@ void add_products_kernel(float* HWY_RESTRICT sums, float factor, const float* a,
   for (size_t j = 0; j < size; ++j) sums[j] += factor * a[j] * b[j];
 }
 
-}  // namespace fewread::HWY_NAMESPACE
+}  // namespace fewread::decoders::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace fewread {
+namespace fewread::decoders {
 
 HWY_EXPORT(add_combination_kernel);
 HWY_EXPORT(best_input_kernel);
@@ -157,5 +157,5 @@ void square_and_divide(std::span<float> values, std::span<const float> strengths
   HWY_DYNAMIC_DISPATCH(square_and_divide_kernel)(values.data(), strengths.data(), extra, values.size());
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders
 #endif

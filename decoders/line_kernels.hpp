@@ -6,7 +6,7 @@
 #include "decoders/evidence.hpp"
 #include "decoders/fault_map.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// sums[j] += sum over p of factors(p, column) rows(p, j).
 void add_combination(std::span<float> sums, const Matrix& rows, const Matrix& factors, int column);
@@ -29,4 +29,4 @@ struct BestInput {
 /// The first of a line's cells with the highest score.
 BestInput best_input(const Evidence& evidence, Line line);
 
-}  // namespace fewread
+}  // namespace fewread::decoders

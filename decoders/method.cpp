@@ -3,11 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "decoders/bayes.hpp"
-#include "decoders/full_readout.hpp"
-#include "decoders/omp.hpp"
-#include "decoders/wei_roth.hpp"
-#include "decoders/x_abft.hpp"
+#include "decoders/builtin.hpp"
 
 namespace fewread {
 
@@ -47,28 +43,23 @@ Ladder every_read_count(int most, const std::string& rest) {
 }
 
 Option reads_option(std::string fallback) {
-  return {.name = "reads",
-          .kind = OptionKind::Integer,
-          .help = "probes",
-          .fallback = std::move(fallback),
-          .min = 1,
-          .max = kMaxLines};
+  return option::integer("reads", "probes", 1, kMaxLines).by_default(std::move(fallback));
 }
 
 const std::vector<Method>& builtin_methods() {
   static const std::vector<Method> methods{
-      omp_method(Sides::Both),
-      omp_method(Sides::Forward),
-      wei_roth_method(),
-      wei_roth_line_method(),
-      x_abft_method(),
-      full_readout_method(),
-      tuned_omp_method(Sides::Both),
-      tuned_omp_method(Sides::Forward),
-      bayes_method(Sides::Both),
-      bayes_method(Sides::Forward),
-      adaptive_method(Sides::Both),
-      adaptive_method(Sides::Forward),
+      decoders::omp_method(decoders::Sides::Both),
+      decoders::omp_method(decoders::Sides::Forward),
+      decoders::wei_roth_method(),
+      decoders::wei_roth_line_method(),
+      decoders::x_abft_method(),
+      decoders::full_readout_method(),
+      decoders::tuned_omp_method(decoders::Sides::Both),
+      decoders::tuned_omp_method(decoders::Sides::Forward),
+      decoders::bayes_method(decoders::Sides::Both),
+      decoders::bayes_method(decoders::Sides::Forward),
+      decoders::adaptive_method(decoders::Sides::Both),
+      decoders::adaptive_method(decoders::Sides::Forward),
   };
   return methods;
 }

@@ -39,11 +39,13 @@ struct Method {
   /// Decodes the reads of any probes. With it, a check can mend faulty reads and take more of them.
   std::shared_ptr<const FixedDecoder> for_any_probes;
 
+  bool callers_own = false;  ///< set when a caller offers it; its decoders then get a stream that leads nowhere
+
   /// Checks text such as "reads=8 probes=dense". A word alone, such as "dense", is the value of the choice that has it.
   Settings parse_design(const std::string& text) const;
 };
 
-/// The calibration F1 of our own methods. They may take any read count, so they need less margin than the study's.
+/// The calibration F1 of our own methods. They may take any read count, so they need less margin than the paper's.
 inline constexpr double kOwnCalibrationF1 = 0.92;
 
 /// The inverse of Method::parse_design.

@@ -3,16 +3,15 @@
 #include "decoders/codewords.hpp"
 #include "decoders/probes.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 Option probe_family_option(std::string fallback) {
-  return {.name = "probes",
-          .kind = OptionKind::Choice,
-          .help =
-              "random signs on every line (dense) or on a quarter of them (sparse), or a codeword for each line, of "
-              "signs (coded) or of any levels (graded)",
-          .fallback = std::move(fallback),
-          .choices = {"dense", "sparse", "coded", "graded"}};
+  return option::choice(
+             "probes",
+             "random signs on every line (dense) or on a quarter of them (sparse), or a codeword for each line, of "
+             "signs (coded) or of any levels (graded)",
+             {"dense", "sparse", "coded", "graded"})
+      .by_default(std::move(fallback));
 }
 
 ProbePlan::ProbePlan(const Settings& design, Sides sides) : family_(design.text("probes")) {
@@ -31,4 +30,4 @@ Probes ProbePlan::draw(Shape shape, Stream stream) const {
   return probes;
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

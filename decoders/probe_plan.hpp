@@ -7,7 +7,7 @@
 #include "core/random.hpp"
 #include "core/reader.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// Whether a method reads in both directions or forward only.
 enum class Sides : std::uint8_t { Both, Forward };
@@ -29,4 +29,4 @@ class ProbePlan {
   std::string family_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -8,7 +8,7 @@
 
 #include "core/vector_math.hpp"
 
-namespace fewread {
+namespace fewread::drift {
 
 Eigenpairs leading_eigenpairs(const Matrix& symmetric, int count) {
   const int size = symmetric.rows();
@@ -45,4 +45,4 @@ std::vector<float> least_squares(const Matrix& regressors, std::span<const float
   return {solution.begin(), solution.end()};
 }
 
-}  // namespace fewread
+}  // namespace fewread::drift

@@ -5,7 +5,7 @@
 
 #include "core/matrix.hpp"
 
-namespace fewread {
+namespace fewread::drift {
 
 struct Eigenpairs {
   std::vector<float> values;  ///< largest first
@@ -21,4 +21,4 @@ Matrix cosine_basis(int count, int lines);
 /// The c that minimises |c . regressors - target|, one regressor a row, with a ridge of 1e-8 of the mean Gram diagonal.
 std::vector<float> least_squares(const Matrix& regressors, std::span<const float> target);
 
-}  // namespace fewread
+}  // namespace fewread::drift

@@ -2,7 +2,7 @@
 
 #include "core/vector_math.hpp"
 
-namespace fewread {
+namespace fewread::drift {
 
 Matrix Correction::applied_to(const Matrix& weights) const {
   Matrix result = full_patch.empty() ? Matrix(weights.shape()) : full_patch;
@@ -23,4 +23,4 @@ double Correction::multiplications(Shape shape) const {
   return count;
 }
 
-}  // namespace fewread
+}  // namespace fewread::drift

@@ -4,13 +4,7 @@
 
 #include "core/matrix.hpp"
 
-namespace fewread {
-
-/// One use of the analog tile, with a digital gain on each line. An empty list of gains means 1.
-struct GainPass {
-  std::vector<float> rows;
-  std::vector<float> cols;
-};
+namespace fewread::drift {
 
 /// What the digital side does around a tile W: y = sum over passes of rows o (W (cols o x)) + patch directions x +
 /// bias.
@@ -28,4 +22,4 @@ struct Correction {
   double multiplications(Shape shape) const;
 };
 
-}  // namespace fewread
+}  // namespace fewread::drift

@@ -4,7 +4,7 @@
 #include "drift/line_gains.hpp"
 #include "drift/subspace.hpp"
 
-namespace fewread {
+namespace fewread::drift {
 
 const std::vector<DriftMethod>& drift_methods() {
   static const std::vector<DriftMethod> methods{
@@ -24,4 +24,4 @@ const std::vector<DriftMethod>& drift_methods() {
   return methods;
 }
 
-}  // namespace fewread
+}  // namespace fewread::drift

@@ -10,7 +10,7 @@
 #include "drift/correction.hpp"
 #include "drift/inputs.hpp"
 
-namespace fewread {
+namespace fewread::drift {
 
 /// The true output error of a candidate. Only an oracle may call it.
 using OracleError = std::function<double(const Correction&)>;
@@ -42,4 +42,4 @@ struct DriftMethod {
 
 const std::vector<DriftMethod>& drift_methods();
 
-}  // namespace fewread
+}  // namespace fewread::drift

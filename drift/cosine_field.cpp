@@ -8,7 +8,7 @@
 #include "drift/algebra.hpp"
 #include "drift/stored_reads.hpp"
 
-namespace fewread {
+namespace fewread::drift {
 namespace {
 
 constexpr int kOrder = 4;
@@ -114,4 +114,4 @@ std::unique_ptr<Corrector> prepare_rank1_field(const Programming& programming) {
   return std::make_unique<CosineField>(programming, 1);
 }
 
-}  // namespace fewread
+}  // namespace fewread::drift

@@ -5,7 +5,7 @@
 
 #include "drift/algebra.hpp"
 
-namespace fewread {
+namespace fewread::drift {
 namespace {
 
 constexpr int kDirectionsKept = 16;
@@ -30,4 +30,4 @@ TileInputs::TileInputs(int inputs)
   }
 }
 
-}  // namespace fewread
+}  // namespace fewread::drift

@@ -4,7 +4,7 @@
 
 #include "core/matrix.hpp"
 
-namespace fewread {
+namespace fewread::drift {
 
 /// What a tile's inputs look like, from training data, once, before deployment.
 struct TileInputs {
@@ -18,4 +18,4 @@ struct TileInputs {
   std::vector<float> energies;
 };
 
-}  // namespace fewread
+}  // namespace fewread::drift

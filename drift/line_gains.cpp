@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/lists.hpp"
 #include "core/vector_math.hpp"
 #include "drift/stored_reads.hpp"
 
-namespace fewread {
+namespace fewread::drift {
 namespace {
 
 constexpr int kReadsEachWay = 8;
@@ -64,8 +65,7 @@ class BestGainsOracle final : public Corrector {
 
     const std::vector<GainPass> forms{
         {.rows = std::vector(rows.size(), gain)}, {.rows = rows}, {.cols = cols}, {rows, relative_cols}};
-    std::vector<double> errors(forms.size());
-    std::ranges::transform(forms, errors.begin(), [&](const GainPass& form) { return oracle({.passes = {form}}); });
+    auto errors = each<double>(forms, [&](const GainPass& form) { return oracle({.passes = {form}}); });
     Correction correction{.passes = {forms[std::ranges::min_element(errors) - errors.begin()]}};
     mean_.restore(reader, correction);
     return correction;
@@ -89,4 +89,4 @@ std::unique_ptr<Corrector> prepare_least_squares_gains(const Programming& progra
   return std::make_unique<BestGainsOracle>(programming, least_squares_gain);
 }
 
-}  // namespace fewread
+}  // namespace fewread::drift

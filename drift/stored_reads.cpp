@@ -5,7 +5,7 @@
 
 #include "core/vector_math.hpp"
 
-namespace fewread {
+namespace fewread::drift {
 
 StoredProbes::StoredProbes(const Programming& programming, Both<int> counts) {
   Probes probes;
@@ -48,4 +48,4 @@ void MeanResponse::restore(Reader& reader, Correction& correction) const {
   add_scaled(correction.bias, -1, response(reader, correction));
 }
 
-}  // namespace fewread
+}  // namespace fewread::drift

@@ -2,7 +2,7 @@
 
 #include "drift/corrector.hpp"
 
-namespace fewread {
+namespace fewread::drift {
 
 /// Random +-1 probes with the responses that they gave right after programming.
 class StoredProbes {
@@ -35,4 +35,4 @@ class MeanResponse {
   std::vector<float> stored_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::drift

@@ -9,7 +9,7 @@
 #include "drift/algebra.hpp"
 #include "drift/stored_reads.hpp"
 
-namespace fewread {
+namespace fewread::drift {
 namespace {
 
 /// The patch may cost this share of a tile's multiplications. A small tile is a small share of a network's, so its
@@ -167,4 +167,4 @@ std::unique_ptr<Corrector> prepare_subspace(const Programming& programming) {
   return std::make_unique<Subspace>(programming);
 }
 
-}  // namespace fewread
+}  // namespace fewread::drift

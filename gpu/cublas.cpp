@@ -5,7 +5,7 @@
 
 #include "gpu/runtime.hpp"
 
-namespace fewread {
+namespace fewread::gpu {
 
 Cublas::Cublas() { check(FEWREAD_GPU_FUNCTION(library_, cublasCreate_v2)(&handle_)); }
 
@@ -30,5 +30,5 @@ void Cublas::multiply(const GpuProduct& product, const void* a, const void* b, v
              CUBLAS_GEMM_DEFAULT));
 }
 
-}  // namespace fewread
+}  // namespace fewread::gpu
 #endif

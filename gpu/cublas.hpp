@@ -5,7 +5,7 @@
 
 #include "gpu/library.hpp"
 
-namespace fewread {
+namespace fewread::gpu {
 
 /// `count` products C = A B of dense row-major matrices, each operand's matrices one after another on the device.
 struct GpuProduct {
@@ -39,5 +39,5 @@ class Cublas {
   cublasHandle_t handle_ = nullptr;
 };
 
-}  // namespace fewread
+}  // namespace fewread::gpu
 #endif

@@ -12,7 +12,7 @@
 
 #define CUDNN(name) FEWREAD_GPU_FUNCTION(library_, cudnn##name)
 
-namespace fewread {
+namespace fewread::gpu {
 namespace {
 
 /// One fixed algorithm: a choice by timing could differ between runs, and the results with it.
@@ -84,9 +84,9 @@ class LoadedCudnn final : public Cudnn {
 
 std::unique_ptr<Cudnn> Cudnn::load() { return std::make_unique<LoadedCudnn>(); }
 
-}  // namespace fewread
+}  // namespace fewread::gpu
 #elif FEWREAD_HAS_CUDA
-std::unique_ptr<fewread::Cudnn> fewread::Cudnn::load() {
+std::unique_ptr<fewread::gpu::Cudnn> fewread::gpu::Cudnn::load() {
   refuse(
       "--precision: tf32 and fp16 need cuDNN, which this build did not find. Install it and build again, or use fp32.");
 }

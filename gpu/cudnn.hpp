@@ -4,7 +4,7 @@
 #include <compare>
 #include <memory>
 
-namespace fewread {
+namespace fewread::gpu {
 
 /// A 3 x 3 convolution that keeps the side, on tensor cores with fp32 sums. Maps are stored by image, row, column and
 /// channel, and weights by output, tap and input.
@@ -28,5 +28,5 @@ class Cudnn {
   virtual void convolve(const GpuConvolution& shape, const void* input, const void* weights, void* sums) = 0;
 };
 
-}  // namespace fewread
+}  // namespace fewread::gpu
 #endif

@@ -6,7 +6,7 @@
 #include "gpu/runtime.hpp"
 #endif
 
-namespace fewread {
+namespace fewread::gpu {
 
 std::optional<std::string> gpu_obstacle() {
 #if FEWREAD_HAS_CUDA
@@ -44,4 +44,4 @@ std::string gpu_name() {
 #endif
 }
 
-}  // namespace fewread
+}  // namespace fewread::gpu

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace fewread {
+namespace fewread::gpu {
 
 /// With ECC on, a bad word is never read back: the call that meets it fails, and so do all later ones.
 class UncorrectableMemory : public std::runtime_error {
@@ -22,4 +22,4 @@ void require_gpu();
 /// Such as "NVIDIA H100 80GB HBM3". The card is the first that CUDA_VISIBLE_DEVICES leaves visible.
 std::string gpu_name();
 
-}  // namespace fewread
+}  // namespace fewread::gpu

@@ -5,7 +5,7 @@
 
 #include "core/error.hpp"
 
-namespace fewread {
+namespace fewread::gpu {
 
 GpuLibrary::GpuLibrary(const std::string& name, int major) : file_(fmt::format("lib{}.so.{}", name, major)) {
   std::string reason;
@@ -23,5 +23,5 @@ void* GpuLibrary::address(const char* symbol) const {
   return found;
 }
 
-}  // namespace fewread
+}  // namespace fewread::gpu
 #endif

@@ -4,7 +4,7 @@
 #include <string>
 #include <type_traits>
 
-namespace fewread {
+namespace fewread::gpu {
 
 /// One of NVIDIA's libraries, loaded when it is first needed so that the binary starts without it. It is never
 /// unloaded.
@@ -25,7 +25,7 @@ class GpuLibrary {
   void* handle_ = nullptr;
 };
 
-}  // namespace fewread
+}  // namespace fewread::gpu
 
 /// A library's function, with the type that its header declares.
 #define FEWREAD_GPU_FUNCTION(library, name) (library).find<decltype(name)>(#name)

@@ -4,7 +4,7 @@
 #include "core/error.hpp"
 #include "gpu/device.hpp"
 
-namespace fewread {
+namespace fewread::gpu {
 
 void check_cuda(cudaError_t status, std::string_view action) {
   if (status == cudaSuccess) return;
@@ -29,5 +29,5 @@ void DeviceBuffer::grow(size_t bytes) {
   bytes_ = bytes;
 }
 
-}  // namespace fewread
+}  // namespace fewread::gpu
 #endif

@@ -9,7 +9,7 @@
 #include <stdexcept>
 #include <string_view>
 
-namespace fewread {
+namespace fewread::gpu {
 
 /// A call to CUDA or one of its libraries failed.
 class GpuError : public std::runtime_error {
@@ -60,5 +60,5 @@ class DeviceBuffer {
   size_t bytes_ = 0;
 };
 
-}  // namespace fewread
+}  // namespace fewread::gpu
 #endif

@@ -1,7 +1,5 @@
-find_package(pugixml REQUIRED)
-
-fewread_folder(health PUBLIC fewread_core fewread_gpu PRIVATE fewread_io Boost::headers nlohmann_json::nlohmann_json
+fewread_folder(health PUBLIC fewread_api PRIVATE Boost::headers nlohmann_json::nlohmann_json
                                                               OpenMP::OpenMP_CXX PkgConfig::Utf8 pugixml::pugixml)
 if(FEWREAD_HAS_CUDA)
-  target_sources(fewread_health PRIVATE cuda/launch.cu)
+  target_sources(fewread_health PRIVATE screen/cuda/launch.cu)
 endif()

@@ -8,7 +8,7 @@
 
 #include "core/interrupt.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 int thread_count(int threads) { return threads > 0 ? threads : omp_get_max_threads(); }
 
@@ -28,4 +28,4 @@ void run_shares(std::int64_t count, int threads, const std::function<void(std::i
   if (failure) std::rethrow_exception(failure);
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <functional>
 
-namespace fewread {
+namespace fewread::health {
 
 /// `threads`, or one for each core where it is 0.
 int thread_count(int threads);
@@ -12,4 +12,4 @@ int thread_count(int threads);
 /// the loop early and is thrown to the caller.
 void run_shares(std::int64_t count, int threads, const std::function<void(std::int64_t)>& task);
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -8,7 +8,7 @@
 
 #include "core/quantities.hpp"
 
-namespace fewread {
+namespace fewread::io {
 
 CellFormat builtin_cell_format(int id) {
   const auto within = [&](int first, int last) { return id >= first && id <= last; };
@@ -59,4 +59,4 @@ std::string cell_number_text(const std::string& stored, CellFormat format, bool 
                      time.minutes().count(), time.seconds().count(), time.subseconds().count());
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

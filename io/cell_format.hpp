@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace fewread {
+namespace fewread::io {
 
 enum class CellFormat : std::uint8_t { Number, Percent, Date, Duration };
 
@@ -18,4 +18,4 @@ CellFormat coded_cell_format(std::string_view code);
 /// The stored number as a CSV file would have it. `from_1904` says where the workbook's days count from.
 std::string cell_number_text(const std::string& stored, CellFormat format, bool from_1904);
 
-}  // namespace fewread
+}  // namespace fewread::io

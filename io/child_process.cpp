@@ -15,7 +15,7 @@
 #include "core/interrupt.hpp"
 #include "core/text.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 constexpr size_t kLongestLine = size_t{1} << 20;  // 4096 numbers of 256 characters
@@ -131,4 +131,4 @@ std::string ChildProcess::exchange(std::string_view question, double seconds) {
   return *answer;
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace fewread {
+namespace fewread::io {
 
 /// A shell command that answers each line with a line. It shares our standard error, and has a process group of its
 /// own, so that whatever it starts ends with it. SIGPIPE is ignored while it lives.
@@ -39,4 +39,4 @@ class ChildProcess {
   bool owes_answer_ = false;
 };
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -14,7 +14,7 @@
 #include "io/source.hpp"
 #include "io/table_text.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 constexpr size_t kLargestTableBytes = 256 * kMebibyte;
@@ -195,4 +195,4 @@ CsvFile read_csv_file(const std::filesystem::path& path, const std::vector<std::
 
 Table read_csv_table(const std::filesystem::path& path) { return read_csv_file(path).table; }
 
-}  // namespace fewread
+}  // namespace fewread::io

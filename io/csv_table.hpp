@@ -9,7 +9,7 @@
 
 #include "core/table.hpp"
 
-namespace fewread {
+namespace fewread::io {
 
 /// A table with what a message about it needs.
 struct CsvFile {
@@ -36,4 +36,4 @@ CsvFile parse_csv(std::string_view text, const std::string& name, const std::vec
 /// The table of read_csv_file.
 Table read_csv_table(const std::filesystem::path& path);
 
-}  // namespace fewread
+}  // namespace fewread::io

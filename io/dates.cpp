@@ -10,7 +10,7 @@
 #include "core/quantities.hpp"
 #include "core/text.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 // Patterns of strptime, in which a blank matches any number of them. A year of four digits is tried before one of two.
@@ -61,4 +61,4 @@ std::optional<double> parse_date(std::string_view field, DateOrder order) {
   return date_by_patterns(text, order == DateOrder::DayFirst ? kDayFirstDates : kMonthFirstDates);
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-namespace fewread {
+namespace fewread::io {
 
 /// Of dates such as 01/02/2024.
 enum class DateOrder : std::uint8_t { Unknown, DayFirst, MonthFirst };
@@ -14,4 +14,4 @@ enum class DateOrder : std::uint8_t { Unknown, DayFirst, MonthFirst };
 /// year or name the month need no order.
 std::optional<double> parse_date(std::string_view field, DateOrder order);
 
-}  // namespace fewread
+}  // namespace fewread::io

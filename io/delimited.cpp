@@ -8,7 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 constexpr size_t kLinesSampled = 64;
@@ -191,4 +191,4 @@ void refuse_ragged(const std::string& name, const Record& record, size_t found, 
          expected, cut ? "The file looks cut short; copy or save it again." : "Give every row the same number.");
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

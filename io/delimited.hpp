@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace fewread {
+namespace fewread::io {
 
 /// The separator that splits the first lines most evenly: a tab, ';', ',', or ' ' for runs of blanks.
 char find_separator(std::string_view text);
@@ -41,4 +41,4 @@ class RecordReader {
 [[noreturn]] void refuse_ragged(const std::string& name, const Record& record, size_t found, size_t expected,
                                 size_t model_line);
 
-}  // namespace fewread
+}  // namespace fewread::io

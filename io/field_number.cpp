@@ -9,7 +9,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 constexpr std::array<std::string_view, 10> kWordsForNoValue{"NA",   "N/A",  "n/a",  "#N/A",  "<NA>",
@@ -74,4 +74,4 @@ void DecimalMarks::check(const std::string& name, char separator) const {
   }
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace fewread {
+namespace fewread::io {
 
 /// A float or a double, with either decimal mark. NA and its kin are NaN, and a value too large for T is infinite.
 template <typename T>
@@ -32,4 +32,4 @@ class DecimalMarks {
   bool comma_is_decimal_ = false;
 };
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -8,7 +8,7 @@
 #include "core/error.hpp"
 #include "io/files.hpp"
 
-namespace fewread {
+namespace fewread::io {
 
 FileSet::FileSet(std::filesystem::path folder) : folder_(std::move(folder)) {
   std::error_code error;
@@ -45,4 +45,4 @@ void FileSet::commit(const std::vector<std::string>& stale) {
   }
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace fewread {
+namespace fewread::io {
 
 /// Files that change together. They are written to a hidden folder, and take their places only once all are whole, so
 /// a full disk leaves the old set.
@@ -27,4 +27,4 @@ class FileSet {
   std::filesystem::path draft_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::io

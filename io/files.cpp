@@ -16,9 +16,11 @@
 #include <system_error>
 #include <vector>
 
+#include <map>
+#include <mutex>
 #include "core/error.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 namespace fs = std::filesystem;
@@ -26,6 +28,8 @@ namespace fs = std::filesystem;
 constexpr unsigned kChunkBytes = 1U << 18;
 
 thread_local std::vector<fs::path> guarded_inputs;
+std::mutex held_mutex;
+std::multimap<std::string, std::weak_ptr<const std::string>> held_inputs;
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
@@ -102,7 +106,23 @@ std::vector<fs::path> data_folders() {
 
 }  // namespace
 
+std::shared_ptr<const std::string> hold_input(const std::string& name, std::string bytes) {
+  const auto held = std::make_shared<const std::string>(std::move(bytes));
+  const std::scoped_lock lock(held_mutex);
+  std::erase_if(held_inputs, [](const auto& entry) { return entry.second.expired(); });
+  return held_inputs.emplace(name, held)->second.lock();
+}
+
+std::shared_ptr<const std::string> held_input(const std::string& name) {
+  const std::scoped_lock lock(held_mutex);
+  for (auto [entry, end] = held_inputs.equal_range(name); entry != end; ++entry) {
+    if (auto held = entry->second.lock()) return held;
+  }
+  return nullptr;
+}
+
 void check_input_file(const fs::path& path) {
+  if (held_input(path)) return;
   if (access(path.c_str(), R_OK) != 0) {
     refuse("{}: cannot be read: {}. Check the path.", path.string(), last_error().message());
   }
@@ -110,6 +130,10 @@ void check_input_file(const fs::path& path) {
 }
 
 std::string read_file(const fs::path& path, size_t limit_bytes) {
+  if (const auto held = held_input(path)) {
+    if (held->size() > limit_bytes) refuse_size(path, limit_bytes);
+    return *held;
+  }
   check_input_file(path);
   const bool regular = fs::is_regular_file(path);
   if (regular && fs::file_size(path) > limit_bytes) refuse_size(path, limit_bytes);
@@ -207,4 +231,4 @@ fs::path bundled_file(std::string_view name) {
          folders.front().string());
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

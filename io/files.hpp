@@ -1,13 +1,19 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
-namespace fewread {
+namespace fewread::io {
 
 inline constexpr size_t kMebibyte = size_t{1} << 20;
+
+/// While the result lives, the readers of files take `name` for a file with these bytes.
+std::shared_ptr<const std::string> hold_input(const std::string& name, std::string bytes);
+/// Null for a name that is not held.
+std::shared_ptr<const std::string> held_input(const std::string& name);
 
 /// Refuses a path that is missing, a folder or not readable.
 void check_input_file(const std::filesystem::path& path);
@@ -52,4 +58,4 @@ void check_output_folder(const std::filesystem::path& folder);
 /// A file of data/, found relative to the executable, or in the folder that FEWREAD_DATA names.
 std::filesystem::path bundled_file(std::string_view name);
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -11,7 +11,7 @@
 #include "core/error.hpp"
 #include "io/files.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 class Hasher {
@@ -45,6 +45,7 @@ std::string sha256(std::string_view bytes) {
 }
 
 std::string sha256_of_file(const std::filesystem::path& path) {
+  if (const auto held = held_input(path)) return sha256(*held);
   check_input_file(path);
   if (!std::filesystem::is_regular_file(path)) {
     refuse("{}: is a pipe or a device, which has no lasting hash. Save its contents to a file.", path.string());
@@ -60,4 +61,4 @@ std::string sha256_of_file(const std::filesystem::path& path) {
   return hasher.finish();
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

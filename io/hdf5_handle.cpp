@@ -2,7 +2,7 @@
 
 #include "core/error.hpp"
 
-namespace fewread {
+namespace fewread::io {
 
 Hdf5Error::Hdf5Error() : std::runtime_error("the HDF5 library reported an error") {
   std::string reasons;
@@ -37,4 +37,4 @@ hid_t open_hdf5(const std::string& file) {
   return hdf5_checked(H5Fopen(file.c_str(), H5F_ACC_RDONLY, access));
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -7,7 +7,7 @@
 #include <stdexcept>
 #include <string>
 
-namespace fewread {
+namespace fewread::io {
 
 /// A call to the library failed.
 class Hdf5Error : public std::runtime_error {
@@ -53,4 +53,4 @@ hid_t open_hdf5(const std::string& file);
   return lock;
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

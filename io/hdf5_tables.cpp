@@ -6,7 +6,7 @@
 #include "io/files.hpp"
 #include "io/hdf5_handle.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 constexpr size_t kDatasetChunkBytes = kMebibyte / 2;
@@ -76,8 +76,7 @@ void write_boolean_column(hid_t group, const Column& column, std::span<const dou
   const std::int8_t yes = 1;
   hdf5_checked(H5Tenum_insert(type, "FALSE", &no));
   hdf5_checked(H5Tenum_insert(type, "TRUE", &yes));
-  std::vector<std::int8_t> flags(numbers.size());
-  std::ranges::transform(numbers, flags.begin(), [&](double value) { return value != 0 ? yes : no; });
+  auto flags = each<std::int8_t>(numbers, [&](double value) { return value != 0 ? yes : no; });
   write_dataset(group, column, type, flags.data(), flags.size());
 }
 
@@ -127,4 +126,4 @@ void write_hdf5_tables(const std::filesystem::path& path, const std::map<std::st
   write_file(path, image);
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

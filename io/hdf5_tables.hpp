@@ -6,7 +6,7 @@
 
 #include "core/table.hpp"
 
-namespace fewread {
+namespace fewread::io {
 
 /// A group for each table, a dataset for each column, and the attributes on the root. Equal input gives equal bytes.
 void write_hdf5_tables(const std::filesystem::path& path, const std::map<std::string, const Table*>& tables,
@@ -16,4 +16,4 @@ void write_hdf5_tables(const std::filesystem::path& path, const std::map<std::st
 /// HDF5 keeps no checksum of a short column, so only the file's hash shows that every value is unchanged.
 std::map<std::string, Table> read_hdf5_tables(const std::filesystem::path& path);
 
-}  // namespace fewread
+}  // namespace fewread::io

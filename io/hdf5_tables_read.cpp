@@ -5,7 +5,7 @@
 #include "io/hdf5_handle.hpp"
 #include "io/hdf5_tables.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 constexpr size_t kMostValueBytes = 2048 * kMebibyte;
@@ -137,4 +137,4 @@ std::map<std::string, Table> read_hdf5_tables(const std::filesystem::path& path)
   }
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "io/hdf5_handle.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 constexpr size_t kMostObjects = 100'000;
@@ -117,4 +117,4 @@ Tensor read_hdf5_tensor(const std::filesystem::path& path, const std::string& wa
   });
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

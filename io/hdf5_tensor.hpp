@@ -5,7 +5,7 @@
 
 #include "io/tensor.hpp"
 
-namespace fewread {
+namespace fewread::io {
 
 bool is_hdf5(const std::filesystem::path& path);
 
@@ -15,4 +15,4 @@ Tensor read_hdf5_tensor(const std::filesystem::path& path, const std::string& wa
 /// The same for a .mat file of version 7.3, with the axes that MATLAB shows and names such as "chip.weights".
 Tensor read_matlab_hdf5_tensor(const std::filesystem::path& path, const std::string& wanted);
 
-}  // namespace fewread
+}  // namespace fewread::io

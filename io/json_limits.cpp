@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <vector>
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 /// Returning false stops the parser.
@@ -66,4 +66,4 @@ std::optional<std::string> json_excess(std::string_view text, const JsonLimits& 
   return gauge.excess;
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace fewread {
+namespace fewread::io {
 
 struct JsonLimits {
   size_t levels = 64;
@@ -17,4 +17,4 @@ struct JsonLimits {
 /// objects.
 std::optional<std::string> json_excess(std::string_view text, const JsonLimits& limits = {});
 
-}  // namespace fewread
+}  // namespace fewread::io

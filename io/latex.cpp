@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "io/table_text.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 /// A longer entry is wrapped in a box.
@@ -98,4 +98,4 @@ std::string latex_table(const SetTable& table) {
   return out + "\\bottomrule\n\\end{tabular}\n";
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -6,7 +6,7 @@
 
 #include "io/typeset.hpp"
 
-namespace fewread {
+namespace fewread::io {
 
 /// Text that LaTeX sets as it is written, on one line. Characters beyond ASCII stay UTF-8.
 std::string latex_text(std::string_view text);
@@ -17,4 +17,4 @@ std::string latex_comment(std::string_view text);
 /// A tabular alone, for a table environment of the user's own.
 std::string latex_table(const SetTable& table);
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -7,7 +7,7 @@
 #include <system_error>
 #include <tuple>
 
-namespace fewread {
+namespace fewread::io {
 
 LineLog::LineLog(const std::filesystem::path& path)
     : file_(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666)) {
@@ -31,4 +31,4 @@ void LineLog::sync() {
 
 void LineLog::take_back() const noexcept { std::ignore = ftruncate(file_, synced_bytes_); }
 
-}  // namespace fewread
+}  // namespace fewread::io

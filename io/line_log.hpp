@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <string_view>
 
-namespace fewread {
+namespace fewread::io {
 
 /// A file that grows by whole lines. Its calls throw std::system_error.
 class LineLog {
@@ -26,4 +26,4 @@ class LineLog {
   off_t synced_bytes_ = 0;
 };
 
-}  // namespace fewread
+}  // namespace fewread::io

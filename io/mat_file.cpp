@@ -15,7 +15,7 @@
 #include "io/hdf5_handle.hpp"
 #include "io/hdf5_tensor.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 constexpr size_t kMostVariables = 100'000;
@@ -136,10 +136,7 @@ Tensor read_mat_tensor(const std::filesystem::path& path, const std::string& wan
     variables.emplace(name, std::move(variable));
   }
   require_whole(true, file);
-  std::vector<std::string> names;
-  names.reserve(arrays.size());
-  for (const auto& [name, array] : arrays) names.push_back(name);
-  const std::string name = choose_tensor(names, wanted, file, "numeric variable");
+  const std::string name = choose_tensor(keys_of(arrays), wanted, file, "numeric variable");
   const std::string where = fmt::format("{}: variable {}", file, excerpt(name));
 
   const std::string outer = variables.contains(name) ? name : name.substr(0, name.find('.'));
@@ -153,4 +150,4 @@ Tensor read_mat_tensor(const std::filesystem::path& path, const std::string& wan
   return decode_mat_array(*arrays.at(name), where);
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

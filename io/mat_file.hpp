@@ -7,7 +7,7 @@
 
 #include "io/tensor.hpp"
 
-namespace fewread {
+namespace fewread::io {
 
 /// The bytes begin as those of a .mat file do. Ask this before is_hdf5: version 7.3 is HDF5, with its axes reversed.
 bool is_mat(std::string_view bytes);
@@ -15,4 +15,4 @@ bool is_mat(std::string_view bytes);
 /// A numeric variable, or a field of a struct as in "chip.weights"; see choose_tensor.
 Tensor read_mat_tensor(const std::filesystem::path& path, const std::string& wanted);
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -18,9 +18,9 @@
 namespace fewread {
 namespace {
 
-constexpr size_t kLargestMatrixBytes = 512 * kMebibyte;  // 4096 x 4096 numbers of 32 characters
+constexpr size_t kLargestMatrixBytes = 512 * io::kMebibyte;  // 4096 x 4096 numbers of 32 characters
 
-Matrix to_matrix(Tensor tensor, const std::string& source) {
+Matrix to_matrix(io::Tensor tensor, const std::string& source) {
   if (tensor.values.empty()) refuse("{}: holds no values. Check that it is the right file.", source);
   const int rows = tensor.shape.size() < 2 ? 1 : static_cast<int>(tensor.shape[0]);
   const int cols = static_cast<int>(tensor.values.size() / rows);
@@ -43,9 +43,9 @@ std::string first_bytes(const std::filesystem::path& path) {
 }
 
 /// An npz is a zip archive of npy files.
-Tensor parse_npz(std::string_view bytes, const std::string& wanted, const std::string& file) {
+io::Tensor parse_npz(std::string_view bytes, const std::string& wanted, const std::string& file) {
   constexpr std::string_view kEnding = ".npy";
-  ZipArchive archive(bytes, file, kLargestMatrixBytes);
+  io::ZipArchive archive(bytes, file, kLargestMatrixBytes);
   std::vector<std::string> names;
   for (const std::string& member : archive.names()) {
     if (member.ends_with(kEnding)) names.push_back(member.substr(0, member.size() - kEnding.size()));
@@ -57,50 +57,52 @@ Tensor parse_npz(std::string_view bytes, const std::string& wanted, const std::s
         file);
   if (archive.has("format.npy") && archive.has("shape.npy") && archive.has("data.npy"))
     refuse("{}: is a sparse matrix of SciPy's. Save its toarray().", file);
-  const std::string member = choose_tensor(names, wanted, file, "array").append(kEnding);
-  return parse_npy(archive.read(member), fmt::format("{}: {}", file, excerpt(member)));
+  const std::string member = io::choose_tensor(names, wanted, file, "array").append(kEnding);
+  return io::parse_npy(archive.read(member), fmt::format("{}: {}", file, excerpt(member)));
 }
 
 }  // namespace
 
 std::filesystem::path file_with_values(const std::string& source) {
-  const std::filesystem::path path = file_of(source);
-  return is_shard_index(path) ? find_shard(path, name_in(source)).file : path;
+  const std::filesystem::path path = io::file_of(source);
+  return io::is_shard_index(path) ? io::find_shard(path, io::name_in(source)).file : path;
 }
 
 Matrix read_matrix(const std::string& source) { return read_matrix(source, {}); }
 
 Matrix read_matrix(const std::string& source, Shape expected) {
-  const std::filesystem::path path = file_of(source);
+  const std::filesystem::path path = io::file_of(source);
   const std::string file = path.string();
-  const std::string wanted = name_in(source);
-  check_input_file(path);
-  if (is_shard_index(path)) {
-    const Shard shard = find_shard(path, wanted);
-    return to_matrix(read_safetensor(shard.file, shard.tensor), source);
+  const std::string wanted = io::name_in(source);
+  io::check_input_file(path);
+  if (io::is_shard_index(path)) {
+    const io::Shard shard = io::find_shard(path, wanted);
+    return to_matrix(io::read_safetensor(shard.file, shard.tensor), source);
   }
   const std::string start = first_bytes(path);
-  if (is_mat(start)) return to_matrix(read_mat_tensor(path, wanted), source);
-  if (is_hdf5(path)) return to_matrix(read_hdf5_tensor(path, wanted), source);
+  if (io::is_mat(start)) return to_matrix(io::read_mat_tensor(path, wanted), source);
+  if (io::is_hdf5(path)) return to_matrix(io::read_hdf5_tensor(path, wanted), source);
   const auto begins_checkpoint = [](std::string_view bytes) {
-    return is_safetensors(bytes) && !is_npy(bytes) && !is_zip(bytes) && !bytes.starts_with("\x1F\x8B\x08");  // gzip
+    return io::is_safetensors(bytes) && !io::is_npy(bytes) && !io::is_zip(bytes) &&
+           !bytes.starts_with("\x1F\x8B\x08");  // gzip
   };
-  if (begins_checkpoint(start)) return to_matrix(read_safetensor(path, wanted), source);
+  if (begins_checkpoint(start)) return to_matrix(io::read_safetensor(path, wanted), source);
 
   const bool checkpoint = path.extension() == ".safetensors";
-  std::string bytes = read_file(path, checkpoint ? kLargestCheckpointBytes : kLargestMatrixBytes);
-  if (checkpoint || begins_checkpoint(bytes)) return to_matrix(parse_safetensor(bytes, wanted, file), source);
-  if (is_mat(bytes)) refuse("{}: a .mat file cannot be read gzipped or from a pipe. Give the file itself.", file);
-  if (is_zip(bytes) && !is_workbook(bytes, file)) return to_matrix(parse_npz(bytes, wanted, file), source);
-  if (wanted.empty() && (is_npy(bytes) || path.extension() == ".npy")) return to_matrix(parse_npy(bytes, file), source);
-  return parse_matrix_text(delimited_text(std::move(bytes), source), source, expected);
+  std::string bytes = io::read_file(path, checkpoint ? io::kLargestCheckpointBytes : kLargestMatrixBytes);
+  if (checkpoint || begins_checkpoint(bytes)) return to_matrix(io::parse_safetensor(bytes, wanted, file), source);
+  if (io::is_mat(bytes)) refuse("{}: a .mat file cannot be read gzipped or from a pipe. Give the file itself.", file);
+  if (io::is_zip(bytes) && !io::is_workbook(bytes, file)) return to_matrix(parse_npz(bytes, wanted, file), source);
+  if (wanted.empty() && (io::is_npy(bytes) || path.extension() == ".npy"))
+    return to_matrix(io::parse_npy(bytes, file), source);
+  return io::parse_matrix_text(io::delimited_text(std::move(bytes), source), source, expected);
 }
 
 void write_matrix(const std::filesystem::path& path, const Matrix& matrix) {
   if (path.extension() == ".npy") {
-    write_npy(path, {matrix.rows(), matrix.cols()}, matrix.values());
+    io::write_npy(path, {matrix.rows(), matrix.cols()}, matrix.values());
   } else {
-    write_file(path, format_matrix_text(matrix));
+    io::write_file(path, io::format_matrix_text(matrix));
   }
 }
 

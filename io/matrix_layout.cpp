@@ -10,7 +10,7 @@
 #include "core/text.hpp"
 #include "io/field_number.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 constexpr std::array<std::string_view, 12> kIndexNames{"index", "idx",  "id",     "row",  "#",   "no",
@@ -182,4 +182,4 @@ MatrixLayout find_matrix_layout(const std::vector<Record>& records, char separat
   return layout;
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

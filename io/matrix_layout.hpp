@@ -8,7 +8,7 @@
 #include "core/matrix.hpp"
 #include "io/delimited.hpp"
 
-namespace fewread {
+namespace fewread::io {
 
 enum class IndexColumn : std::uint8_t {
   Unmarked,
@@ -37,4 +37,4 @@ bool is_caption(const Record& record);
 /// The fields from `first` on are 0, 1, 2 ... or 1, 2, 3 ..., without decimal marks.
 bool counts_up(const std::vector<std::string>& fields, size_t first);
 
-}  // namespace fewread
+}  // namespace fewread::io

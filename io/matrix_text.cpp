@@ -10,7 +10,7 @@
 #include "io/field_number.hpp"
 #include "io/matrix_layout.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 constexpr size_t kRecordsSampled = 64;
@@ -153,4 +153,4 @@ std::string format_matrix_text(const Matrix& matrix) {
   return out;
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

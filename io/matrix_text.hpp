@@ -5,7 +5,7 @@
 
 #include "core/matrix.hpp"
 
-namespace fewread {
+namespace fewread::io {
 
 /// The finite numbers in the text of file `name`, without its titles, header and index column.
 /// `expected` is as for read_matrix.
@@ -14,4 +14,4 @@ Matrix parse_matrix_text(std::string_view text, const std::string& name, Shape e
 /// CSV that parse_matrix_text reads back to the same values.
 std::string format_matrix_text(const Matrix& matrix);
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "io/files.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 constexpr std::string_view kMagic = "\x93NUMPY";
@@ -102,4 +102,4 @@ void write_npy(const std::filesystem::path& path, const std::vector<std::int64_t
   write_file(path, bytes);
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

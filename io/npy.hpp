@@ -10,7 +10,7 @@
 
 #include "io/tensor.hpp"
 
-namespace fewread {
+namespace fewread::io {
 
 /// Writes row-major `values` as little-endian float32.
 void write_npy(const std::filesystem::path& path, const std::vector<std::int64_t>& shape,
@@ -22,4 +22,4 @@ bool is_npy(std::string_view bytes);
 /// From the bytes of `file`, row-major and converted to float. Values are not checked for being finite.
 Tensor parse_npy(std::string_view bytes, const std::string& file);
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -11,7 +11,7 @@
 #include "io/files.hpp"
 #include "io/json_limits.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 using Json = nlohmann::json;
@@ -126,17 +126,9 @@ Checkpoint in_memory(std::string_view bytes, const std::string& file) {
           [bytes](std::int64_t start, std::int64_t count) { return std::string(bytes.substr(start, count)); }};
 }
 
-template <typename Value>
-std::vector<std::string> tensor_names(const std::map<std::string, Value>& tensors) {
-  std::vector<std::string> names;
-  names.reserve(tensors.size());
-  for (const auto& entry : tensors) names.push_back(entry.first);
-  return names;
-}
-
 Tensor chosen_tensor(const Checkpoint& checkpoint, const std::string& wanted) {
   const Contents contents = parse_contents(checkpoint);
-  const std::string name = choose_tensor(tensor_names(contents.tensors), wanted, checkpoint.file);
+  const std::string name = choose_tensor(keys_of(contents.tensors), wanted, checkpoint.file);
   return decode(name, contents.tensors.at(name), checkpoint);
 }
 
@@ -182,7 +174,7 @@ Shard find_shard(const std::filesystem::path& index, const std::string& wanted) 
   } catch (const Json::exception&) {
     refuse_damage(index, "it has no weight_map of tensors and their files");
   }
-  const std::string name = choose_tensor(tensor_names(shards), wanted, index);
+  const std::string name = choose_tensor(keys_of(shards), wanted, index);
   const std::filesystem::path shard = shards.at(name);
   if (shard.has_parent_path())
     refuse("{}: its shard {} is not beside it. Name that file itself.", index.string(), excerpt(shard.string()));
@@ -193,4 +185,4 @@ Shard find_shard(const std::filesystem::path& index, const std::string& wanted) 
   return {file, name};
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

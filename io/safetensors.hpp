@@ -6,7 +6,7 @@
 
 #include "io/tensor.hpp"
 
-namespace fewread {
+namespace fewread::io {
 
 inline constexpr size_t kLargestCheckpointBytes = size_t{2} << 30;
 
@@ -32,4 +32,4 @@ struct Shard {
 
 Shard find_shard(const std::filesystem::path& index, const std::string& wanted);
 
-}  // namespace fewread
+}  // namespace fewread::io

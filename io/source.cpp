@@ -5,7 +5,7 @@
 #include "io/workbook.hpp"
 #include "io/zip_archive.hpp"
 
-namespace fewread {
+namespace fewread::io {
 
 std::filesystem::path file_of(const std::string& source) {
   std::error_code ignored;
@@ -35,4 +35,4 @@ std::string read_delimited_text(const std::string& source, size_t limit_bytes) {
   return delimited_text(read_file(file_of(source), limit_bytes), source);
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-namespace fewread {
+namespace fewread::io {
 
 /// The file that `FILE` or `FILE:NAME` refers to.
 std::filesystem::path file_of(const std::string& source);
@@ -18,4 +18,4 @@ std::string delimited_text(std::string bytes, const std::string& source);
 /// The same from the file. Refuses what read_file does.
 std::string read_delimited_text(const std::string& source, size_t limit_bytes);
 
-}  // namespace fewread
+}  // namespace fewread::io

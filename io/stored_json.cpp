@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "io/json_limits.hpp"
 
-namespace fewread {
+namespace fewread::io {
 
 nlohmann::ordered_json parse_stored_json(const std::string& text, const std::string& name, const char* cure) {
   using Stored = nlohmann::ordered_json;
@@ -22,4 +22,4 @@ nlohmann::ordered_json parse_stored_json(const std::string& text, const std::str
   }
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

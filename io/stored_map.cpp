@@ -6,7 +6,7 @@
 #include "io/files.hpp"
 #include "io/stored_json.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 constexpr const char* kCureOfMap = "Give the output of 'fewread locate --format json', or a CSV with row and col.";
@@ -43,4 +43,4 @@ StoredMap parse_stored_map(const std::string& text, const std::filesystem::path&
           map.contains("whole_tile") ? map["whole_tile"] != true : checked_against_previous(path)};
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

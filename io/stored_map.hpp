@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string>
 
-namespace fewread {
+namespace fewread::io {
 
 struct StoredMap {
   std::string status;
@@ -22,4 +22,4 @@ StoredMap read_stored_map(const std::filesystem::path& path);
 /// The same from the file's text.
 StoredMap parse_stored_map(const std::string& text, const std::filesystem::path& path);
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -6,7 +6,7 @@
 #include <boost/locale/utf.hpp>
 #include <cmath>
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 std::string pixels(double length) { return fmt::format("{}", std::round(length * 100) / 100 + 0.0); }
@@ -136,4 +136,4 @@ void Svg::end_clip() { body_ += "</svg>\n"; }
 
 std::string Svg::document() const { return body_ + "</svg>\n"; }
 
-}  // namespace fewread
+}  // namespace fewread::io

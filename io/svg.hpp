@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace fewread {
+namespace fewread::io {
 
 /// Text made safe inside an XML or HTML element or attribute. What XML cannot hold becomes U+FFFD.
 std::string escape_xml(std::string_view text);
@@ -73,4 +73,4 @@ class Svg {
   std::string body_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -178,7 +178,7 @@ std::string format_table(const Table& table, std::string_view format) {
   if (format == "csv") return as_csv(table);
   if (format == "json") return as_json(table);
   if (format == "markdown") return as_markdown(table);
-  if (format == "latex") return latex_table(typeset({table}));
+  if (format == "latex") return io::latex_table(io::typeset({table}));
   refuse("The format {} is unknown. {}", excerpt(format),
          suggest(format, {"text", "csv", "json", "markdown", "latex"}));
 }

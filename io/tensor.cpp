@@ -11,7 +11,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 static_assert(std::endian::native == std::endian::little && std::numeric_limits<float>::is_iec559);
@@ -102,4 +102,4 @@ std::string choose_tensor(const std::vector<std::string>& names, const std::stri
   refuse("{}: {}. Write {}:NAME with one of {}.", file, cause, file, join(listed, ", "));
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace fewread {
+namespace fewread::io {
 
 /// Row-major values of any rank.
 struct Tensor {
@@ -45,4 +45,4 @@ std::int64_t count_values(const std::vector<std::int64_t>& shape, const std::str
 std::string choose_tensor(const std::vector<std::string>& names, const std::string& wanted, const std::string& file,
                           std::string_view noun = "tensor");
 
-}  // namespace fewread
+}  // namespace fewread::io

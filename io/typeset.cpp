@@ -8,7 +8,7 @@
 
 #include "core/text.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 /// A number, with a percent sign or a short unit at most.
@@ -101,4 +101,4 @@ SetTable typeset(const std::vector<Table>& parts) {
   return set;
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

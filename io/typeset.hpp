@@ -7,7 +7,7 @@
 
 #include "core/table.hpp"
 
-namespace fewread {
+namespace fewread::io {
 
 struct SetColumn {
   std::string heading;  ///< the column's name, with spaces for underscores
@@ -40,4 +40,4 @@ SetTable typeset(const std::vector<Table>& parts);
 /// The length of the number that `text` begins with, or 0.
 size_t number_length(std::string_view text);
 
-}  // namespace fewread
+}  // namespace fewread::io

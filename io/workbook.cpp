@@ -13,7 +13,7 @@
 #include "io/tensor.hpp"
 #include "io/zip_archive.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 constexpr size_t kLargestUnpackedBytes = 256 * kMebibyte;
@@ -215,4 +215,4 @@ std::string sheet_as_csv(std::string_view bytes, const std::string& wanted, cons
   return std::string(as_text(csv, file));
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace fewread {
+namespace fewread::io {
 
 /// The bytes are those of a zip archive with a workbook in it.
 bool is_workbook(std::string_view bytes, const std::string& file);
@@ -13,4 +13,4 @@ bool is_workbook(std::string_view bytes, const std::string& file);
 /// digit, and dates are in ISO 8601. With `wanted` empty, only one sheet may hold values.
 std::string sheet_as_csv(std::string_view bytes, const std::string& wanted, const std::string& file);
 
-}  // namespace fewread
+}  // namespace fewread::io

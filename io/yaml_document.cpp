@@ -6,7 +6,7 @@
 #include "core/quantities.hpp"
 #include "core/text.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 [[noreturn]] void refuse_kind(const YamlNode& node, std::string_view expected) {
@@ -84,4 +84,4 @@ void apply_mapping(const YamlNode& mapping, Settings& settings, const std::vecto
   }
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

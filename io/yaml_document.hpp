@@ -9,7 +9,7 @@
 
 #include "core/options.hpp"
 
-namespace fewread {
+namespace fewread::io {
 
 /// The accessors refuse a node of another kind, saying where it is.
 struct YamlNode {
@@ -58,4 +58,4 @@ std::string option_text(const YamlNode& node);
 /// Sets an option from each entry of the mapping, other than those in `except`.
 void apply_mapping(const YamlNode& mapping, Settings& settings, const std::vector<std::string>& except = {});
 
-}  // namespace fewread
+}  // namespace fewread::io

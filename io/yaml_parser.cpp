@@ -12,7 +12,7 @@
 #include "io/files.hpp"
 #include "io/yaml_document.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 using Kind = YamlNode::Kind;
@@ -219,4 +219,4 @@ YamlNode read_yaml(const std::filesystem::path& path) {
   return parse_yaml(read_file(path, kLargestBytes), path.string());
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

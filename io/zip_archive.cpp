@@ -5,7 +5,7 @@
 #include "core/error.hpp"
 #include "io/files.hpp"
 
-namespace fewread {
+namespace fewread::io {
 namespace {
 
 constexpr zip_int64_t kMostMembers = 100'000;
@@ -70,4 +70,4 @@ std::string ZipArchive::read(const std::string& name) {
   return bytes;
 }
 
-}  // namespace fewread
+}  // namespace fewread::io

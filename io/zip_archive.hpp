@@ -8,7 +8,7 @@
 
 struct zip;
 
-namespace fewread {
+namespace fewread::io {
 
 /// The bytes begin as those of a zip archive do.
 bool is_zip(std::string_view bytes);
@@ -33,4 +33,4 @@ class ZipArchive {
   size_t unpacked_bytes_ = 0;
 };
 
-}  // namespace fewread
+}  // namespace fewread::io

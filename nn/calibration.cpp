@@ -8,7 +8,7 @@
 #include "nn/cpu/stages.hpp"
 #include "nn/sweep.hpp"
 
-namespace fewread {
+namespace fewread::nn {
 namespace {
 
 /// Calls visit(tile, input) for each tile and each group of images, layer by layer.
@@ -176,4 +176,4 @@ void apply_fit(const ChannelFit& fit, Convolution& layer) {
   }
 }
 
-}  // namespace fewread
+}  // namespace fewread::nn

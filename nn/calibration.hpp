@@ -6,7 +6,7 @@
 #include "nn/cifar.hpp"
 #include "nn/circuit.hpp"
 
-namespace fewread {
+namespace fewread::nn {
 
 /// Of the inputs x that drive a tile's columns, over all images and positions.
 struct InputMoments {
@@ -36,4 +36,4 @@ std::vector<ChannelFit> fit_channels(const Network& reference, const Network& dr
 /// The fit in weight space: folded into the layer's weights and bias.
 void apply_fit(const ChannelFit& fit, Convolution& layer);
 
-}  // namespace fewread
+}  // namespace fewread::nn

@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "io/safetensors.hpp"
 
-namespace fewread {
+namespace fewread::nn {
 namespace {
 
 constexpr double kBatchNormEpsilon = 1e-5;
@@ -46,7 +46,7 @@ bool all_finite(std::span<const float> values) {
 /// Hands out checked tensors, and remembers which were taken.
 class Checkpoint {
  public:
-  Checkpoint(const TensorSet& contents, const std::string& source) : contents_(contents), source_(source) {}
+  Checkpoint(const io::TensorSet& contents, const std::string& source) : contents_(contents), source_(source) {}
 
   bool has(const std::string& name) const { return contents_.tensors.contains(name); }
 
@@ -60,7 +60,7 @@ class Checkpoint {
   }
 
   const std::vector<float>& take(const std::string& name, const Dimensions& shape) {
-    const Tensor& tensor = find(name);
+    const io::Tensor& tensor = find(name);
     if (tensor.shape != shape) {
       reject(name, fmt::format("has shape {}, but the network needs {}", spelled(tensor.shape), spelled(shape)));
     }
@@ -97,12 +97,12 @@ class Checkpoint {
   }
 
  private:
-  const Tensor& find(const std::string& name) const {
+  const io::Tensor& find(const std::string& name) const {
     if (!has(name)) reject(name, "is missing");
     return contents_.tensors.at(name);
   }
 
-  const TensorSet& contents_;
+  const io::TensorSet& contents_;
   const std::string& source_;
   std::set<std::string> taken_;
 };
@@ -131,7 +131,7 @@ Convolution folded(Checkpoint& checkpoint, const std::string& name, int inputs, 
 
 }  // namespace
 
-Network resnet9_from(const TensorSet& contents, const std::string& source) {
+Network resnet9_from(const io::TensorSet& contents, const std::string& source) {
   Checkpoint checkpoint(contents, source);
   Network network;
   int channels = kImageChannels;
@@ -155,6 +155,8 @@ Network resnet9_from(const TensorSet& contents, const std::string& source) {
   return network;
 }
 
-Network load_network(const std::filesystem::path& path) { return resnet9_from(read_safetensors(path), path.string()); }
+Network load_network(const std::filesystem::path& path) {
+  return resnet9_from(io::read_safetensors(path), path.string());
+}
 
-}  // namespace fewread
+}  // namespace fewread::nn

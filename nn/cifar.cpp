@@ -5,7 +5,7 @@
 #include "core/error.hpp"
 #include "io/files.hpp"
 
-namespace fewread {
+namespace fewread::nn {
 namespace {
 
 namespace fs = std::filesystem;
@@ -44,7 +44,7 @@ const std::array<Layout, 2>& layouts() {
 }
 
 void append_records(const fs::path& file, const Layout& layout, int limit, Images& images) {
-  const std::string bytes = read_file(file, kMaxFileBytes);
+  const std::string bytes = io::read_file(file, kMaxFileBytes);
   const size_t record = layout.label_bytes + kImageBytes;
   if (bytes.empty() || bytes.size() % record != 0) {
     refuse("{}: the file is cut or is not CIFAR-{}: its {} bytes are not one or more images of {} bytes. {}",
@@ -107,4 +107,4 @@ std::vector<std::string> cifar_files(const fs::path& folder, int classes) {
   return files;
 }
 
-}  // namespace fewread
+}  // namespace fewread::nn

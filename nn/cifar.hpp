@@ -7,7 +7,7 @@
 
 #include "nn/network.hpp"
 
-namespace fewread {
+namespace fewread::nn {
 
 inline constexpr size_t kImageBytes = size_t{kImageChannels} * kImageSide * kImageSide;
 
@@ -29,4 +29,4 @@ Images load_cifar(const std::filesystem::path& folder, ImageSplit split, int cla
 /// Those files of that data set which `folder` holds.
 std::vector<std::string> cifar_files(const std::filesystem::path& folder, int classes);
 
-}  // namespace fewread
+}  // namespace fewread::nn

@@ -5,17 +5,17 @@
 
 #include "core/vector_math.hpp"
 
-namespace fewread {
+namespace fewread::nn {
 namespace {
 
 void expect(bool holds, const char* rule) {
   if (!holds) throw std::invalid_argument(rule);
 }
 
-Quantiser converter(int bits, float range) {
+chip::Quantiser converter(int bits, float range) {
   expect(bits == 0 || (bits >= 2 && bits <= 24 && range >= 0 && std::isfinite(range)),
          "a converter needs 2 to 24 bits and a finite range");
-  return Quantiser::of(bits, range);
+  return chip::Quantiser::of(bits, range);
 }
 
 std::vector<float> gains_or_ones(const std::vector<float>& gains, int lines) {
@@ -23,7 +23,7 @@ std::vector<float> gains_or_ones(const std::vector<float>& gains, int lines) {
   return gains.empty() ? std::vector<float>(lines, 1) : gains;
 }
 
-AnalogPass analog_pass(const Network& network, const TileCircuit& tile, const PassGains& gains) {
+AnalogPass analog_pass(const Network& network, const TileCircuit& tile, const GainPass& gains) {
   AnalogPass pass{.corner = tile.placement.corner,
                   .weights = get_tile(network, tile.placement),
                   .row_gains = gains_or_ones(gains.rows, tile.placement.shape.rows),
@@ -67,11 +67,11 @@ SplitNetwork split_network(const Network& network, const Circuit& circuit) {
                corner.row + shape.rows <= layer.weights.rows() && corner.col + shape.cols <= layer.weights.cols(),
            "a tile lies outside its layer");
     add_digital_part(tile, layer);
-    for (const PassGains& gains : tile.passes) parts.analog[index].push_back(analog_pass(network, tile, gains));
+    for (const GainPass& gains : tile.passes) parts.analog[index].push_back(analog_pass(network, tile, gains));
     uncovered -= shape.cells();
   }
   expect(uncovered == 0, "a circuit needs one entry for each tile of the network");
   return parts;
 }
 
-}  // namespace fewread
+}  // namespace fewread::nn

@@ -3,10 +3,10 @@
 
 #include <vector>
 
+#include "chip/quantiser.hpp"
 #include "nn/network.hpp"
-#include "nn/quantiser.hpp"
 
-namespace fewread {
+namespace fewread::nn {
 
 /// Bits are 2 to 24, or 0 for no converter. The ranges are fixed: values beyond them clip.
 struct TileConverters {
@@ -16,18 +16,13 @@ struct TileConverters {
   float output_range = 0;
 };
 
-/// One analog pass. An empty list of gains means ones. Column gains act before the DAC, so they are divided by their
-/// largest magnitude, which moves to the row gains: a correction never drives the DAC past its range.
-struct PassGains {
-  std::vector<float> rows;
-  std::vector<float> cols;
-};
-
 /// y = sum over passes of rows o ADC(W DAC(cols o x)) + patch (directions x) + bias. The patch sees the digital x.
+/// Column gains act before the DAC, so they are divided by their largest magnitude, which moves to the row gains: a
+/// correction never drives the DAC past its range.
 struct TileCircuit {
   Placement placement;
   TileConverters converters;
-  std::vector<PassGains> passes = std::vector<PassGains>(1);
+  std::vector<GainPass> passes = std::vector<GainPass>(1);
   Matrix patch;             ///< D: rows x rank, or empty
   Matrix directions;        ///< U^T: rank x columns
   std::vector<float> bias;  ///< one a row, or empty
@@ -42,8 +37,8 @@ struct AnalogPass {
   Matrix weights;
   std::vector<float> row_gains;
   std::vector<float> col_gains;
-  Quantiser dac;
-  Quantiser adc;
+  chip::Quantiser dac;
+  chip::Quantiser adc;
 };
 
 /// The passes of each layer.
@@ -58,4 +53,4 @@ struct SplitNetwork {
 /// Throws std::invalid_argument where the circuit does not fit the network.
 SplitNetwork split_network(const Network& network, const Circuit& circuit);
 
-}  // namespace fewread
+}  // namespace fewread::nn

@@ -4,38 +4,13 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/error.hpp"
 #include "core/vector_math.hpp"
 #include "gpu/device.hpp"
 #include "nn/cpu/engine.hpp"
 #include "nn/cuda/engine.hpp"
 
-namespace fewread {
-
-Options engine_options() {
-  return {{.name = "backend",
-           .kind = OptionKind::Choice,
-           .value_name = "NAME",
-           .help = "Where the network runs. Without a usable GPU, cuda is refused.",
-           .fallback = "cpu",
-           .choices = {"cpu", "cuda"}},
-          {.name = "precision",
-           .kind = OptionKind::Choice,
-           .value_name = "FORMAT",
-           .help = "The arithmetic of the convolutions. tf32 and fp16 are faster, and need --backend cuda and cuDNN.",
-           .fallback = "fp32",
-           .choices = {"fp32", "tf32", "fp16"}}};
-}
-
-EngineSpec engine_spec(const Settings& settings, int threads) {
-  EngineSpec spec{.backend = settings.text("backend") == "cuda" ? Backend::Cuda : Backend::Cpu, .threads = threads};
-  const std::string precision = settings.text("precision");
-  if (precision == "tf32") spec.precision = Precision::Tf32;
-  if (precision == "fp16") spec.precision = Precision::Fp16;
-  if (spec.backend == Backend::Cpu && spec.precision != Precision::Fp32) {
-    settings.reject("precision", "the CPU computes in fp32 only. Add --backend cuda, or use fp32.");
-  }
-  return spec;
-}
+namespace fewread::nn {
 
 Matrix Engine::logits(const Network& network) const {
   validate(network);
@@ -69,7 +44,7 @@ std::unique_ptr<Engine> make_engine(const EngineSpec& spec, Images images) {
     throw std::invalid_argument("an engine needs at least one image, and a label for each");
   }
   if (spec.backend == Backend::Cuda) {
-    require_gpu();
+    gpu::require_gpu();
 #if FEWREAD_HAS_CUDA
     return make_cuda_engine(spec.precision, images);
 #endif
@@ -78,4 +53,4 @@ std::unique_ptr<Engine> make_engine(const EngineSpec& spec, Images images) {
   return make_cpu_engine(spec.threads, std::move(images));
 }
 
-}  // namespace fewread
+}  // namespace fewread::nn

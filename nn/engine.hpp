@@ -5,12 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "core/options.hpp"
 #include "nn/cifar.hpp"
 #include "nn/circuit.hpp"
 #include "nn/network.hpp"
 
-namespace fewread {
+namespace fewread::nn {
 
 enum class Backend : std::uint8_t { Cpu, Cuda };
 
@@ -22,10 +21,6 @@ struct EngineSpec {
   Precision precision = Precision::Fp32;
   int threads = 1;  ///< of one call on the CPU, or 0 for one a core; it changes no result
 };
-
-/// --backend and --precision.
-Options engine_options();
-EngineSpec engine_spec(const Settings& settings, int threads = 1);
 
 /// Several threads may call one engine at once. On CUDA they take turns.
 class Engine {
@@ -59,4 +54,4 @@ class Engine {
 /// Refuses a backend or precision that cannot run here; it never falls back to another.
 std::unique_ptr<Engine> make_engine(const EngineSpec& spec, Images images);
 
-}  // namespace fewread
+}  // namespace fewread::nn

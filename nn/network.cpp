@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-namespace fewread {
+namespace fewread::nn {
 
 void validate(const Network& network) {
   int channels = kImageChannels;
@@ -54,4 +54,4 @@ void put_tile(Network& network, const Placement& placement, const Matrix& weight
   }
 }
 
-}  // namespace fewread
+}  // namespace fewread::nn

@@ -8,7 +8,7 @@
 
 #include "core/matrix.hpp"
 
-namespace fewread {
+namespace fewread::nn {
 
 inline constexpr int kImageSide = 32;
 inline constexpr int kImageChannels = 3;
@@ -60,4 +60,4 @@ std::vector<Placement> map_to_tiles(const Network& network, Shape tile = kDefaul
 Matrix get_tile(const Network& network, const Placement& placement);
 void put_tile(Network& network, const Placement& placement, const Matrix& weights);
 
-}  // namespace fewread
+}  // namespace fewread::nn

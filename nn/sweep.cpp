@@ -6,7 +6,7 @@
 #include "core/interrupt.hpp"
 #include "nn/cpu/stages.hpp"
 
-namespace fewread {
+namespace fewread::nn {
 
 Sweep::Sweep(const Network& network, const Images& images) {
   constexpr int kGroupImages = 24;
@@ -44,4 +44,4 @@ void Sweep::advance(const Convolution& layer) {
   }
 }
 
-}  // namespace fewread
+}  // namespace fewread::nn

@@ -6,7 +6,7 @@
 #include "nn/cifar.hpp"
 #include "nn/cpu/convolution.hpp"
 
-namespace fewread {
+namespace fewread::nn {
 
 /// A sweep keeps a layer's inputs for all its images, about 0.4 MB each for ResNet-9.
 inline constexpr int kMaxSweepImages = 5000;
@@ -34,4 +34,4 @@ class Sweep {
   ConvolutionScratch scratch_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::nn

@@ -4,9 +4,9 @@
 // of the 36 is a matrix product. T is float on the GPU, and a vector of channels on the CPU.
 #pragma once
 
-#include "gpu/host_device.hpp"
+#include "core/host_device.hpp"
 
-namespace fewread::winograd {
+namespace fewread::nn::winograd {
 
 inline constexpr int kOutputs = 4;
 inline constexpr int kWindow = 6;
@@ -90,4 +90,4 @@ FEWREAD_HOST_DEVICE void transform(const Square<T, From>& from, Square<T, To>& t
   }
 }
 
-}  // namespace fewread::winograd
+}  // namespace fewread::nn::winograd

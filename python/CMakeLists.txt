@@ -5,10 +5,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 nanobind_add_module(fewread_python NB_SUPPRESS_WARNINGS ${sources})
 fewread_join_sources(fewread_python ${sources})
 target_compile_options(nanobind-static PRIVATE -Wno-shadow)
-# The module takes the verbs' options and their parser from the command's own objects.
 get_property(libraries GLOBAL PROPERTY FEWREAD_LIBRARIES)
-target_compile_options(fewread PRIVATE -fPIC)
-target_link_libraries(fewread_python PRIVATE $<TARGET_OBJECTS:fewread> ${libraries} Boost::program_options)
+target_link_libraries(fewread_python PRIVATE ${libraries})
 add_dependencies(fewread_python fewread)
 
 set(package ${CMAKE_CURRENT_BINARY_DIR}/fewread)

@@ -1,14 +1,16 @@
 // The parts of the module fewread._core, each in the file of its name. fewread/_core.pyi lists what they define.
 #pragma once
 
+#include "api/verb.hpp"
 #include "python/values.hpp"
 
-namespace fewread {
+namespace fewread::python {
 
 void bind_readers(nb::module_& module);
 void bind_tiles(nb::module_& module);
-void bind_locate(nb::module_& module);
-void bind_studies(nb::module_& module);
-void bind_mma(nb::module_& module);
+void bind_verbs(nb::module_& module);
 
-}  // namespace fewread
+/// Python as a caller, with a method for each `Declaration` of fewread/_decoder.py. Refuses a name that is taken.
+api::Caller caller_with(const nb::list& declarations);
+
+}  // namespace fewread::python

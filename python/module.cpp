@@ -1,13 +1,14 @@
-#include "cli/command_line.hpp"
+#include "api/catalogue.hpp"
+#include "api/read_chip.hpp"
 #include "core/version.hpp"
 #include "python/bindings.hpp"
-#include "python/tiles.hpp"
 
-namespace fewread {
+namespace fewread::python {
 namespace {
 
-nb::dict described(const Verb& verb, const Options& options) {
-  constexpr std::array kKinds{"flag", "integer", "number", "fraction", "duration", "shape", "choice", "text", "input"};
+nb::dict described(const api::Verb& verb, const Options& options) {
+  constexpr std::array kKinds{"flag",  "integer", "number", "fraction", "duration",
+                              "shape", "choice",  "text",   "input",    "energy"};
   nb::list listed;
   for (const Option& option : options) {
     listed.append(nb::make_tuple(option.name, kKinds.at(static_cast<size_t>(option.kind)), option.list, option.help,
@@ -21,8 +22,9 @@ nb::dict described(const Verb& verb, const Options& options) {
 
 nb::dict describe_verbs() {
   nb::dict all;
-  for (const Verb& verb : verbs()) all[verb.name.c_str()] = described(verb, verb.options + common_options_of(verb));
-  all["tile"] = described({}, python_tile_options());
+  for (const api::Verb& verb : api::verbs())
+    all[verb.name.c_str()] = described(verb, verb.options + api::common_options());
+  all["tile"] = described({}, api::lone_options() + options_named(api::common_options(), {"seed"}));
   return all;
 }
 
@@ -37,10 +39,11 @@ void translate_error(const std::exception_ptr& thrown, void* input_error) {
 }
 
 }  // namespace
-}  // namespace fewread
+}  // namespace fewread::python
 
 NB_MODULE(_core, module) {
   using namespace fewread;
+  using namespace fewread::python;
   nb::set_leak_warnings(false);  // a notebook still holds its tiles when it ends
   PyObject* input_error = PyErr_NewExceptionWithDoc(
       "fewread.InputError", "Something given cannot be used. The message says where, why and what to do.",
@@ -52,7 +55,5 @@ NB_MODULE(_core, module) {
   module.def("verbs", describe_verbs);
   bind_readers(module);
   bind_tiles(module);
-  bind_locate(module);
-  bind_studies(module);
-  bind_mma(module);
+  bind_verbs(module);
 }

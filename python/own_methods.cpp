@@ -1,10 +1,9 @@
-#include "python/own_methods.hpp"
-
+// Decoders that are written in Python, as Methods.
 #include "core/interrupt.hpp"
+#include "python/bindings.hpp"
 #include "python/readers.hpp"
-#include "studies/catalogue.hpp"
 
-namespace fewread {
+namespace fewread::python {
 namespace {
 
 /// Lends something to Python for the life of this object, however long Python keeps the handle.
@@ -89,16 +88,22 @@ Method method_of(nb::handle declaration) {
 
 }  // namespace
 
-std::vector<Method> methods_with(const nb::list& declarations) {
-  std::vector<Method> methods = builtin_methods();
+api::Caller caller_with(const nb::list& declarations) {
+  api::Caller caller{.tell =
+                         [](const std::string& news) {
+                           const nb::gil_scoped_acquire gil;
+                           nb::module_::import_("sys").attr("stderr").attr("write")(text_of("fewread: " + news + "\n"));
+                         },
+                     .takes_arrays = true};
   for (const nb::handle declaration : declarations) {
-    offer_method(methods, method_of(declaration));
-    const Method& method = methods.back();
+    caller.offer(method_of(declaration));
+    const Method& method = caller.methods.back();
+    caller.decoders[method.name] = nb::cast<std::string>(declaration.attr("hash"));
     for (const Ladder& ladder : method.ladders({})) {
       for (const std::string& design : ladder) method.parse_design(design);
     }
   }
-  return methods;
+  return caller;
 }
 
-}  // namespace fewread
+}  // namespace fewread::python

@@ -2,7 +2,7 @@
 
 #include "python/bindings.hpp"
 
-namespace fewread {
+namespace fewread::python {
 namespace {
 
 class FunctionReader final : public Reader {
@@ -90,4 +90,4 @@ void bind_readers(nb::module_& module) {
       .def("stuck_modes", stuck_modes);
 }
 
-}  // namespace fewread
+}  // namespace fewread::python

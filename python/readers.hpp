@@ -5,7 +5,7 @@
 #include "core/reference.hpp"
 #include "python/values.hpp"
 
-namespace fewread {
+namespace fewread::python {
 
 /// Owns its target, or borrows it for one call of a decoder. It is used and ended under the GIL.
 template <typename T>
@@ -33,4 +33,4 @@ struct ReaderHandle : Handle<Reader> {
 
 using ReferenceHandle = Handle<const Reference>;
 
-}  // namespace fewread
+}  // namespace fewread::python

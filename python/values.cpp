@@ -2,7 +2,7 @@
 
 #include "core/error.hpp"
 
-namespace fewread {
+namespace fewread::python {
 
 Matrix matrix_of(const Array<float>& array) {
   if (std::max(array.shape(0), array.shape(1)) > std::numeric_limits<int>::max())
@@ -53,4 +53,4 @@ SharedObject share(nb::object object) {
           }};
 }
 
-}  // namespace fewread
+}  // namespace fewread::python

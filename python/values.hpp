@@ -15,13 +15,12 @@
 #include "core/matrix.hpp"
 #include "core/table.hpp"
 
-namespace fewread {
+namespace fewread::python {
 
 namespace nb = nanobind;
 
 template <typename T>
 using Array = nb::ndarray<const T, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
-using Words = std::vector<std::string>;
 
 Matrix matrix_of(const Array<float>& array);
 /// A copy.
@@ -39,4 +38,4 @@ Direction direction_named(const std::string& name);
 using SharedObject = std::shared_ptr<const nb::object>;
 SharedObject share(nb::object object);
 
-}  // namespace fewread
+}  // namespace fewread::python

@@ -1,1 +1,1 @@
-fewread_folder(report PUBLIC fewread_prereg PRIVATE nlohmann_json::nlohmann_json)
+fewread_folder(report PUBLIC fewread_io)

@@ -4,17 +4,18 @@
 #include <array>
 #include <stdexcept>
 
+#include "report/heat_map.hpp"
 #include "report/panel.hpp"
 
-namespace fewread {
+namespace fewread::report {
 namespace {
 
 /// Seven colours against six markers give 42 different pairs, and every second round of markers is hollow and dashed.
 Symbol nth_symbol(size_t index, const Curve& curve) {
   using namespace colour;
   constexpr std::array kColours{kBlue, kVermilion, kGreen, kPurple, kOrange, kSky, kBlack};
-  constexpr std::array kMarkers{Marker::Circle,  Marker::Square,       Marker::TriangleUp,
-                                Marker::Diamond, Marker::TriangleDown, Marker::Cross};
+  constexpr std::array kMarkers{io::Marker::Circle,  io::Marker::Square,       io::Marker::TriangleUp,
+                                io::Marker::Diamond, io::Marker::TriangleDown, io::Marker::Cross};
   const char* ink = kColours[index % kColours.size()];
   const bool hollow = index / kMarkers.size() % 2 == 1;
   return {.label = curve.label,
@@ -43,6 +44,11 @@ std::vector<Symbol> symbols_of(const std::vector<Panel>& panels) {
   return symbols;
 }
 
+void draw_any(io::Svg& svg, const Panel& panel, io::Box box, double left_margin, const std::vector<Panel>& all,
+              const std::vector<Symbol>& symbols) {
+  return panel.heat.empty() ? draw_panel(svg, panel, box, left_margin, symbols) : draw_heat_map(svg, panel, box, all);
+}
+
 }  // namespace
 
 std::string draw_chart(const std::string& title, const std::vector<Panel>& panels, int panels_across) {
@@ -55,32 +61,32 @@ std::string draw_chart(const std::string& title, const std::vector<Panel>& panel
   const double width = heading.width() / across;
   const double height = across == 1 ? 380 : across == 2 ? 300 : 270;
 
-  Svg svg = heading.start_figure(down * height);
+  io::Svg svg = heading.start_figure(down * height);
   for (int i = 0; i < count; ++i) {
     const int row = i / across;
-    draw_panel(svg, panels[i], {i % across * width, heading.height() + row * height, width, height}, left_margin,
-               symbols);
+    draw_any(svg, panels[i], {i % across * width, heading.height() + row * height, width, height}, left_margin, panels,
+             symbols);
   }
   return svg.document();
 }
 
 ChartPieces draw_pieces(const std::vector<Panel>& panels) {
-  constexpr Box kCell{0, 0, 340, 260};  // the text column of a phone
+  constexpr io::Box kCell{0, 0, 340, 260};  // the text column of a phone
   const std::vector<Symbol> symbols = symbols_of(panels);
   ChartPieces pieces;
   for (const Symbol& symbol : symbols) {
     if (symbol.label.empty()) continue;
-    Svg svg(kSampleWidth, 12, symbol.label);
+    io::Svg svg(kSampleWidth, 12, symbol.label);
     draw_sample(svg, symbol, {0, 6});
     pieces.legend.push_back({symbol.label, svg.document()});
   }
   const double left_margin = left_margin_of(panels);
   for (const Panel& panel : panels) {
-    Svg svg(kCell.width, kCell.height, panel.title + ": " + panel.y.label + " against " + panel.x.label);
-    draw_panel(svg, panel, kCell, left_margin, symbols);
+    io::Svg svg(kCell.width, kCell.height, panel.title + ": " + panel.y.label + " against " + panel.x.label);
+    draw_any(svg, panel, kCell, left_margin, panels, symbols);
     pieces.panels.push_back(svg.document());
   }
   return pieces;
 }
 
-}  // namespace fewread
+}  // namespace fewread::report

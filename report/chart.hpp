@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace fewread {
+namespace fewread::report {
 
 struct Curve {
   std::string label;  ///< curves with one label share a colour, a marker and a legend entry across panels
@@ -35,6 +35,8 @@ struct Panel {
   Axis y;
   std::vector<Curve> curves;
   std::optional<double> rule;  ///< a dashed horizontal line, such as a pass mark
+  /// In place of curves, a heat map: a value for each mark of x, within that for each mark of y. NaN for none.
+  std::vector<double> heat;
 };
 
 struct Chart {
@@ -60,4 +62,4 @@ struct ChartPieces {
 
 ChartPieces draw_pieces(const std::vector<Panel>& panels);
 
-}  // namespace fewread
+}  // namespace fewread::report

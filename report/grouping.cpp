@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace fewread {
+namespace fewread::report {
 
 std::vector<size_t> all_rows(const Table& table) {
   std::vector<size_t> rows(table.size());
@@ -34,4 +34,4 @@ std::vector<Tick> marks_of(const Table& table, std::string_view column, std::str
 
 std::string plain_number(double value) { return fmt::format("{:g}", value); }
 
-}  // namespace fewread
+}  // namespace fewread::report

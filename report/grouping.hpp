@@ -7,7 +7,7 @@
 #include "core/table.hpp"
 #include "report/chart.hpp"
 
-namespace fewread {
+namespace fewread::report {
 
 /// Rows of a table that agree on one column.
 struct RowGroup {
@@ -26,4 +26,4 @@ std::vector<Tick> marks_of(const Table& table, std::string_view column, std::str
 /// A label for marks_of: the number as it is.
 std::string plain_number(double value);
 
-}  // namespace fewread
+}  // namespace fewread::report

@@ -6,7 +6,7 @@
 
 #include "io/svg.hpp"
 
-namespace fewread {
+namespace fewread::report {
 
 /// The colours of Okabe and Ito, which stay apart under the common kinds of colour blindness.
 namespace colour {
@@ -24,16 +24,16 @@ inline constexpr const char* kGrid = "#E6E6E6";
 /// How one series looks.
 struct Symbol {
   std::string label;
-  Marker marker = Marker::Circle;
-  Paint face;  ///< of the marker
-  Paint line;
+  io::Marker marker = io::Marker::Circle;
+  io::Paint face;  ///< of the marker
+  io::Paint line;
   bool marked = true;
 };
 
 inline constexpr double kSampleWidth = 28;
 
 /// The line and the marker as a legend shows them, from `start` to the right.
-void draw_sample(Svg& svg, const Symbol& symbol, Point start);
+void draw_sample(io::Svg& svg, const Symbol& symbol, io::Point start);
 
 /// A figure's title and, below it, a legend in as many columns as fit.
 class Heading {
@@ -44,7 +44,7 @@ class Heading {
   double width() const { return width_; }
   double height() const;
   /// A picture that holds the heading and has this much room below it.
-  Svg start_figure(double height_below) const;
+  io::Svg start_figure(double height_below) const;
 
  private:
   std::string title_;
@@ -55,4 +55,4 @@ class Heading {
   int rows_ = 0;
 };
 
-}  // namespace fewread
+}  // namespace fewread::report

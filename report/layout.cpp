@@ -4,14 +4,15 @@
 #include "io/latex.hpp"
 #include "io/table_text.hpp"
 
-namespace fewread {
+namespace fewread::report {
 namespace {
 
 std::string latex_passage(const Passage& passage) {
   std::string text;
-  if (!passage.caption.empty()) text = "\\medskip\n" + latex_text(passage.caption) + ":\\par\\nopagebreak\\smallskip\n";
-  if (!passage.parts.empty()) text += latex_table(typeset(passage.parts));
-  for (const std::string& sentence : passage.sentences) text += latex_comment(sentence);
+  if (!passage.caption.empty())
+    text = "\\medskip\n" + io::latex_text(passage.caption) + ":\\par\\nopagebreak\\smallskip\n";
+  if (!passage.parts.empty()) text += io::latex_table(io::typeset(passage.parts));
+  for (const std::string& sentence : passage.sentences) text += io::latex_comment(sentence);
   return text;
 }
 
@@ -38,4 +39,4 @@ std::string format_layout(const Layout& layout, std::string_view format) {
   return join(passages, "\n");
 }
 
-}  // namespace fewread
+}  // namespace fewread::report

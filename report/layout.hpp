@@ -7,7 +7,7 @@
 
 #include "core/table.hpp"
 
-namespace fewread {
+namespace fewread::report {
 
 /// Tables under a caption, or sentences.
 struct Passage {
@@ -22,4 +22,4 @@ using Layout = std::vector<Passage>;
 /// As "text", "markdown" or "latex", where the sentences are comments.
 std::string format_layout(const Layout& layout, std::string_view format);
 
-}  // namespace fewread
+}  // namespace fewread::report

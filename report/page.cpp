@@ -7,9 +7,9 @@
 #include "io/svg.hpp"
 #include "report/page_style.hpp"
 
-namespace fewread {
+namespace fewread::report {
 
-Html::Html(std::string_view text) : markup_(escape_xml(text)) {}
+Html::Html(std::string_view text) : markup_(io::escape_xml(text)) {}
 
 Html Html::trusted(std::string markup) {
   Html piece;
@@ -37,7 +37,7 @@ std::string class_of(Tone tone) { return std::array{"good", "bad", "unsure", "pl
 Html element(const char* tag, const Html& content, const Attributes& attributes) {
   std::string start = tag;
   for (const auto& [name, value] : attributes) {
-    if (!value.empty()) start += fmt::format(R"( {}="{}")", name, escape_xml(value));
+    if (!value.empty()) start += fmt::format(R"( {}="{}")", name, io::escape_xml(value));
   }
   return Html::trusted(fmt::format("<{}>{}</{}>", start, content.markup(), tag));
 }
@@ -137,8 +137,8 @@ std::string page(std::string_view title, const Html& body, std::string_view extr
 </body>
 </html>
 )",
-                     escape_xml(title), page_style(), extra_css, body.markup());
+                     io::escape_xml(title), page_style(), extra_css, body.markup());
 }
 
 }  // namespace html
-}  // namespace fewread
+}  // namespace fewread::report

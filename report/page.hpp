@@ -9,7 +9,7 @@
 
 #include "core/table.hpp"
 
-namespace fewread {
+namespace fewread::report {
 
 /// A piece of a page. Any string converts to one as text, escaped; pieces are joined with +.
 class Html {
@@ -76,4 +76,4 @@ Html table(const Table& table, const Html& caption = {});
 std::string page(std::string_view title, const Html& body, std::string_view extra_css = "");
 
 }  // namespace html
-}  // namespace fewread
+}  // namespace fewread::report

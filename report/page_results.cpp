@@ -7,29 +7,29 @@
 #include "core/text.hpp"
 #include "io/typeset.hpp"
 
-namespace fewread::html {
+namespace fewread::report::html {
 namespace {
 
 constexpr size_t kMostRowsInView = 100;
 
-Html set_cell(const SetCell& cell) {
+Html set_cell(const io::SetCell& cell) {
   if (cell.indented) return element("span", cell.text, {{"class", "indented"}});
   // The style draws the padding, so that it is not copied with the number.
   return cell.padding.empty() ? cell.text : cell.text + element("span", {}, {{"data-pad", cell.padding}});
 }
 
-Html set_table(const SetTable& set, const std::string& caption) {
+Html set_table(const io::SetTable& set, const std::string& caption) {
   std::vector<Heading> headings;
-  for (const SetColumn& column : set.columns) {
+  for (const io::SetColumn& column : set.columns) {
     headings.push_back(
         {column.help.empty() ? column.heading : element("span", column.heading, {{"title", column.help}}),
          column.numeric});
     if (column.has_asides) headings.push_back({.aside = true});
   }
   std::vector<std::vector<Html>> rows;
-  for (const SetPart& part : set.parts) {
+  for (const io::SetPart& part : set.parts) {
     if (!part.title.empty()) rows.push_back({part.title});
-    for (const std::vector<SetCell>& cells : part.rows) {
+    for (const std::vector<io::SetCell>& cells : part.rows) {
       std::vector<Html>& row = rows.emplace_back();
       for (size_t c = 0; c < cells.size(); ++c) {
         row.push_back(set_cell(cells[c]));
@@ -47,7 +47,7 @@ Html set_table(const SetTable& set, const std::string& caption) {
 Html layout(const Layout& layout) {
   Html content;
   for (const Passage& passage : layout) {
-    if (!passage.parts.empty()) content += set_table(typeset(passage.parts), passage.caption);
+    if (!passage.parts.empty()) content += set_table(io::typeset(passage.parts), passage.caption);
     if (passage.sentences.empty()) continue;
     content += passage.listed ? list({passage.sentences.begin(), passage.sentences.end()})
                               : note(join(passage.sentences, " "));
@@ -68,4 +68,4 @@ Html chart(const Chart& chart) {
                  {{"class", across == 1 ? "chart single" : "chart"}});
 }
 
-}  // namespace fewread::html
+}  // namespace fewread::report::html

@@ -1,6 +1,6 @@
 #include "report/page_style.hpp"
 
-namespace fewread {
+namespace fewread::report {
 
 // The tones are darker and lighter forms of Okabe and Ito's blue, vermilion and orange. The rules for the dark theme
 // find the figures' neutral colours by the values that report/heading.hpp gives them.
@@ -106,4 +106,4 @@ td:has(+ .beside) { padding-right: 0; }
 )css";
 }
 
-}  // namespace fewread
+}  // namespace fewread::report

@@ -2,9 +2,9 @@
 
 #include <string_view>
 
-namespace fewread {
+namespace fewread::report {
 
 /// The CSS of everything that report/page writes.
 std::string_view page_style();
 
-}  // namespace fewread
+}  // namespace fewread::report

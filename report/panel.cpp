@@ -5,7 +5,7 @@
 
 #include "report/scale.hpp"
 
-namespace fewread {
+namespace fewread::report {
 namespace {
 
 constexpr double kTickSize = 11;
@@ -26,18 +26,18 @@ std::vector<double> values_of(const Panel& panel, std::initializer_list<std::vec
 
 /// One panel's frame and scales.
 struct Plot {
-  Box frame;
+  io::Box frame;
   Scale x;
   Scale y;
   double shift = 0;  ///< pixels to the right
 
   /// What lies very far outside the frame is brought nearer, since viewers drop huge coordinates.
-  Point at(double x_value, double y_value) const {
+  io::Point at(double x_value, double y_value) const {
     const auto near = [](double share) { return std::clamp(share, -1e3, 1e3); };
     return {frame.left + shift + near(x.share(x_value)) * frame.width,
             frame.bottom() - near(y.share(y_value)) * frame.height};
   }
-  bool holds(Point point) const {
+  bool holds(io::Point point) const {
     return std::abs(point.x - frame.centre().x) < frame.width / 2 + 0.5 &&
            std::abs(point.y - frame.centre().y) < frame.height / 2 + 0.5;
   }
@@ -52,7 +52,7 @@ Scale y_scale(const Panel& panel) {
 
 double widest_label(const std::vector<Tick>& ticks) {
   double widest = 0;
-  for (const Tick& tick : ticks) widest = std::max(widest, text_width(tick.label, kTickSize));
+  for (const Tick& tick : ticks) widest = std::max(widest, io::text_width(tick.label, kTickSize));
   return widest;
 }
 
@@ -84,27 +84,27 @@ std::vector<Tick> x_ticks(const Axis& axis, const Plot& plot) {
 }
 
 /// Centred text, made smaller where it would be longer than `room`.
-Lettering fitted(const std::string& text, double size, double room, Lettering lettering = {}) {
-  lettering.size = std::min(size, room / std::max(1.0, text_width(text, 1)));
-  lettering.anchor = Anchor::Middle;
+io::Lettering fitted(const std::string& text, double size, double room, io::Lettering lettering = {}) {
+  lettering.size = std::min(size, room / std::max(1.0, io::text_width(text, 1)));
+  lettering.anchor = io::Anchor::Middle;
   return lettering;
 }
 
-void draw_axes(Svg& svg, const Panel& panel, const Plot& plot, Box cell) {
-  const Box frame = plot.frame;
-  const Paint grid{.stroke = colour::kGrid};
+void draw_axes(io::Svg& svg, const Panel& panel, const Plot& plot, io::Box cell) {
+  const io::Box frame = plot.frame;
+  const io::Paint grid{.stroke = colour::kGrid};
   for (const Tick& tick : x_ticks(panel.x, plot)) {
     const double x = plot.at(tick.value, 1).x;
     svg.line({{x, frame.top}, {x, frame.bottom() + 4}}, grid);
-    svg.text({x, frame.bottom() + 16}, tick.label, {.size = kTickSize, .anchor = Anchor::Middle});
+    svg.text({x, frame.bottom() + 16}, tick.label, {.size = kTickSize, .anchor = io::Anchor::Middle});
   }
   for (const Tick& tick : plot.y.ticks(kMostTicksUp)) {
     const double y = plot.at(1, tick.value).y;
     svg.line({{frame.left - 4, y}, {frame.right(), y}}, grid);
-    svg.text({frame.left - 7, y + 4}, tick.label, {.size = kTickSize, .anchor = Anchor::End});
+    svg.text({frame.left - 7, y + 4}, tick.label, {.size = kTickSize, .anchor = io::Anchor::End});
   }
   svg.rectangle(frame, {.stroke = colour::kFrame});
-  const Point centre = frame.centre();
+  const io::Point centre = frame.centre();
   svg.text({centre.x, frame.top - 9}, panel.title,
            fitted(panel.title, kPanelTitleSize, frame.width + 30, {.bold = true}));
   svg.text({centre.x, frame.bottom() + 33}, panel.x.label, fitted(panel.x.label, kLabelSize, frame.width + 30));
@@ -122,16 +122,16 @@ std::vector<size_t> drawable(const Curve& curve, const Plot& plot) {
   return indices;
 }
 
-std::vector<Point> points_of(const Curve& curve, const Plot& plot) {
-  std::vector<Point> points;
+std::vector<io::Point> points_of(const Curve& curve, const Plot& plot) {
+  std::vector<io::Point> points;
   for (const size_t i : drawable(curve, plot)) points.push_back(plot.at(curve.x[i], curve.y[i]));
   return points;
 }
 
-void draw_intervals(Svg& svg, const Curve& curve, const Plot& plot, const std::string& ink) {
+void draw_intervals(io::Svg& svg, const Curve& curve, const Plot& plot, const std::string& ink) {
   if (curve.low.empty()) return;
-  std::vector<Point> outline;
-  std::vector<Point> lower;
+  std::vector<io::Point> outline;
+  std::vector<io::Point> lower;
   for (const size_t i : drawable(curve, plot)) {
     if (!std::isfinite(curve.low[i]) || !std::isfinite(curve.high[i])) continue;
     outline.push_back(plot.at(curve.x[i], curve.high[i]));
@@ -159,7 +159,7 @@ double spacing_of(const Panel& panel, const Plot& plot) {
   return !panel.x.marks.empty() && bars && curves > 3 ? std::min(3.0, 0.09 * plot.frame.width / curves) : 0;
 }
 
-void draw_curves(Svg& svg, const Panel& panel, const Plot& plot, const std::vector<Symbol>& symbols) {
+void draw_curves(io::Svg& svg, const Panel& panel, const Plot& plot, const std::vector<Symbol>& symbols) {
   const auto for_each_curve = [&](const auto& draw) {
     const double spacing = spacing_of(panel, plot);
     Plot shifted = plot;
@@ -179,12 +179,12 @@ void draw_curves(Svg& svg, const Panel& panel, const Plot& plot, const std::vect
              {.stroke = colour::kBlack, .opacity = 0.7, .dashes = "3 3"});
   }
   for_each_curve([&](const Curve& curve, const Plot& own, const Symbol& symbol) {
-    const std::vector<Point> points = points_of(curve, own);
+    const std::vector<io::Point> points = points_of(curve, own);
     if (points.size() > 1) svg.line(points, symbol.line);
   });
   svg.end_clip();
   for_each_curve([&](const Curve& curve, const Plot& own, const Symbol& symbol) {
-    const std::vector<Point> points = points_of(curve, own);
+    const std::vector<io::Point> points = points_of(curve, own);
     const size_t stride = points.size() > kMostMarkers ? points.size() / 10 : 1;
     for (size_t i = 0; symbol.marked && i < points.size(); i += stride) {
       if (plot.holds(points[i])) svg.marker(symbol.marker, points[i], kMarkerRadius, symbol.face);
@@ -196,11 +196,14 @@ void draw_curves(Svg& svg, const Panel& panel, const Plot& plot, const std::vect
 
 double left_margin_of(const std::vector<Panel>& panels) {
   double widest = 0;
-  for (const Panel& panel : panels) widest = std::max(widest, widest_label(y_scale(panel).ticks(kMostTicksUp)));
+  for (const Panel& panel : panels) {
+    if (panel.heat.empty()) widest = std::max(widest, widest_label(y_scale(panel).ticks(kMostTicksUp)));
+  }
   return 34 + widest;
 }
 
-void draw_panel(Svg& svg, const Panel& panel, Box cell, double left_margin, const std::vector<Symbol>& symbols) {
+void draw_panel(io::Svg& svg, const Panel& panel, io::Box cell, double left_margin,
+                const std::vector<Symbol>& symbols) {
   std::vector<double> across = values_of(panel, {&Curve::x});
   for (const Tick& mark : panel.x.marks) across.push_back(mark.value);
   const Plot plot{.frame = {cell.left + left_margin, cell.top + 30, cell.width - left_margin - 18, cell.height - 74},
@@ -210,4 +213,4 @@ void draw_panel(Svg& svg, const Panel& panel, Box cell, double left_margin, cons
   draw_curves(svg, panel, plot, symbols);
 }
 
-}  // namespace fewread
+}  // namespace fewread::report

@@ -6,12 +6,12 @@
 #include "report/chart.hpp"
 #include "report/heading.hpp"
 
-namespace fewread {
+namespace fewread::report {
 
 /// The room that the y axis's labels need, for the widest of these panels.
 double left_margin_of(const std::vector<Panel>& panels);
 
 /// Fills `cell`. `symbols` holds one for each curve's label.
-void draw_panel(Svg& svg, const Panel& panel, Box cell, double left_margin, const std::vector<Symbol>& symbols);
+void draw_panel(io::Svg& svg, const Panel& panel, io::Box cell, double left_margin, const std::vector<Symbol>& symbols);
 
-}  // namespace fewread
+}  // namespace fewread::report

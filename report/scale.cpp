@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace fewread {
+namespace fewread::report {
 namespace {
 
 constexpr double kMargin = 0.05;
@@ -111,4 +111,4 @@ std::vector<Tick> Scale::ticks(int most) const {
   return ticks;
 }
 
-}  // namespace fewread
+}  // namespace fewread::report

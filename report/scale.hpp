@@ -5,7 +5,7 @@
 
 #include "report/chart.hpp"
 
-namespace fewread {
+namespace fewread::report {
 
 /// The smallest of 1, 2 and 5 times a power of ten that is at least `least`.
 double round_step(double least);
@@ -31,4 +31,4 @@ class Scale {
   double high_ = 1;
 };
 
-}  // namespace fewread
+}  // namespace fewread::report

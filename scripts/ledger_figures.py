@@ -93,18 +93,18 @@ def tally(runs: Runs) -> str:
 
 def replications(runs: Runs) -> str:
     published = {
-        "fewer-than-hybrid-2x-v2": "OMP needs half the hybrid's reads, also forward only",
-        "fewer-than-hybrid-4x-v2": "OMP needs a quarter of them",
-        "second-direction-v2": "the second direction holds the reads to 0.7",
-        "fewer-than-x-abft-v2": "OMP needs half of X-ABFT's reads",
-        "line-code-v2": "Wei-Roth alone reaches a line F1 of 0.9",
-        "drift-m4-16-reads-v2": "ideal M4 beats B8 by 2 points, on CIFAR-10",
-        "drift-m4-cifar100-v2": "the same on CIFAR-100",
-        "drift-m4-17-reads-v2": "the same with 8 + 8 + 1 reads, on CIFAR-10",
-        "drift-rank1-v2": "rank 1 beats B8 by 1 point, on CIFAR-10",
-        "drift-rank1-cifar100": "the same on CIFAR-100",
-        "loop-published-2-v2": "the closed loop holds at 2% noise",
-        "loop-published-4-v2": "the closed loop holds at 4% noise",
+        "fewer-than-hybrid-2x-v2": "OMP needs at most half the reads of the Wei-Roth hybrid, even when it reads forward only",
+        "fewer-than-hybrid-4x-v2": "OMP needs at most a quarter of the hybrid's reads",
+        "second-direction-v2": "With transposed reads too, OMP needs at most 0.7 of its forward-only reads",
+        "fewer-than-x-abft-v2": "OMP needs at most half of X-ABFT's reads",
+        "line-code-v2": "The Wei-Roth code alone names the faulty rows with an F1 of 0.9",
+        "drift-m4-16-reads-v2": "The correction `m4-ideal` is 2 points more accurate than `b8` on CIFAR-10",
+        "drift-m4-cifar100-v2": "The same holds on CIFAR-100",
+        "drift-m4-17-reads-v2": "The same holds on CIFAR-10 when `m4-ideal` takes 17 reads",
+        "drift-rank1-v2": "The correction `m4-rank1` is 1 point more accurate than `b8` on CIFAR-10",
+        "drift-rank1-cifar100": "The same holds on CIFAR-100",
+        "loop-published-2-v2": "Locating and remapping keep the accuracy at 2% read noise",
+        "loop-published-4-v2": "They also keep it at 4% read noise",
     }
     rows = []
     for name, text in published.items():

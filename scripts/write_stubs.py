@@ -33,6 +33,7 @@ BY_KIND = {
     "shape": "int | str | tuple[int, int]",
     "text": "_Path",
     "input": "_Data",
+    "energy": "float | str",
 }
 BY_NAME = {"design": "str | Mapping[str, Any]", "hardware": "str | Reader | Callable[..., Any]"}
 # Parameters of the functions themselves, or of no use to them.
@@ -49,11 +50,20 @@ def type_of(option: Option) -> str:
 
 
 def stub() -> str:
-    text = HEAD
+    """Keywords that several verbs share are written once, in a base class for each set of verbs."""
+    sharers: dict[str, list[str]] = {}
     for verb, options in sorted(OPTIONS.items()):
-        if verb != "help":
-            text += f"\nclass {verb.title()}Options(TypedDict, total=False):\n"
-            text += "".join(f"    {k}: {type_of(v)}\n" for k, v in options.items() if k not in LEFT_OUT.get(verb, ()))
+        for key in (key for key in options if key not in LEFT_OUT.get(verb, ())):
+            sharers.setdefault(f"    {key}: {type_of(options[key])}\n", []).append(verb)
+    groups: dict[tuple[str, ...], str] = {}
+    for line, verbs in sharers.items():
+        groups[tuple(verbs)] = groups.get(tuple(verbs), "") + line
+    bases = {verbs: f"_Shared{number}" for number, verbs in enumerate(key for key in groups if len(key) > 1)}
+    text = HEAD + "".join(f"\nclass {name}(TypedDict, total=False):\n{groups[verbs]}" for verbs, name in bases.items())
+    for verb in sorted(OPTIONS):
+        inherited = ", ".join(name for verbs, name in bases.items() if verb in verbs)
+        own = "\n" + groups[verb,] if (verb,) in groups else " ...\n"
+        text += f"\nclass {verb.title()}Options({inherited}, total=False):{own}"
     return text
 
 

@@ -1,1 +1,1 @@
-fewread_folder(sim PUBLIC fewread_core)
+fewread_folder(sim PUBLIC fewread_chip)

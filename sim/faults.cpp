@@ -4,7 +4,7 @@
 
 #include "core/error.hpp"
 
-namespace fewread {
+namespace fewread::sim {
 namespace {
 
 constexpr int kClusterFaults = 8;
@@ -34,26 +34,22 @@ std::vector<std::int64_t> clustered_places(Shape shape, int count, Draws& draws)
 
 }  // namespace
 
-std::optional<Direction> FaultModel::lines() const {
-  if (pattern == FaultPattern::DeadRows) return Direction::Forward;
-  if (pattern == FaultPattern::DeadColumns) return Direction::Transposed;
-  return std::nullopt;
-}
-
-std::vector<Fault> draw_faults(Shape shape, const CellLayout& layout, int count, Stream stream, FaultModel model) {
+std::vector<Fault> draw_faults(Shape shape, const chip::CellLayout& layout, int count, Stream stream,
+                               chip::FaultModel model) {
   const std::optional<Direction> sensed = model.lines();
   const std::int64_t room = sensed ? shape.outputs(*sensed) : shape.cells();
   if (count > room) refuse("{} faults do not fit a tile with room for {}. Give fewer faults.", count, room);
 
   Draws draws(stream);
-  const std::vector<std::int64_t> places =
-      model.pattern == FaultPattern::Clustered ? clustered_places(shape, count, draws) : draws.distinct(count, room);
+  const std::vector<std::int64_t> places = model.pattern == chip::FaultPattern::Clustered
+                                               ? clustered_places(shape, count, draws)
+                                               : draws.distinct(count, room);
   std::vector<Fault> faults;
   faults.reserve(count);
   for (const std::int64_t place : places) {
-    const StuckDevice device{.plane = static_cast<int>(draws.below(layout.planes())),
-                             .high = draws.uniform() < model.high_share,
-                             .index = layout.devices > 1 ? static_cast<int>(draws.below(layout.devices)) : 0};
+    const chip::StuckDevice device{.plane = static_cast<int>(draws.below(layout.planes())),
+                                   .high = draws.uniform() < model.high_share,
+                                   .index = layout.devices > 1 ? static_cast<int>(draws.below(layout.devices)) : 0};
     if (!sensed) {
       faults.push_back({{static_cast<int>(place / shape.cols), static_cast<int>(place % shape.cols)}, device});
       continue;
@@ -64,4 +60,4 @@ std::vector<Fault> draw_faults(Shape shape, const CellLayout& layout, int count,
   return faults;
 }
 
-}  // namespace fewread
+}  // namespace fewread::sim

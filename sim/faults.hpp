@@ -1,35 +1,20 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
+#include "chip/chip.hpp"
 #include "core/random.hpp"
-#include "sim/encoding.hpp"
 
-namespace fewread {
+namespace fewread::sim {
 
 struct Fault {
   Cell cell;
-  StuckDevice device;
+  chip::StuckDevice device;
   float deviation = 0;  ///< from what the cell would hold if healthy; set by the tile
 };
 
-enum class FaultPattern : std::uint8_t {
-  Random,
-  Clustered,  ///< in groups of 8 around uniform centres, with a standard deviation of 2 cells each way
-  DeadRows,   ///< the same device of every cell of a row sticks at the same rail
-  DeadColumns,
-};
-
-struct FaultModel {
-  FaultPattern pattern = FaultPattern::Random;
-  double high_share = 0.5;
-
-  /// Where faults are whole lines, the direction in which those are sensed.
-  std::optional<Direction> lines() const;
-};
-
 /// Faults in different cells: `count` of them, or every cell of `count` lines.
-std::vector<Fault> draw_faults(Shape shape, const CellLayout& layout, int count, Stream stream, FaultModel model = {});
+std::vector<Fault> draw_faults(Shape shape, const chip::CellLayout& layout, int count, Stream stream,
+                               chip::FaultModel model = {});
 
-}  // namespace fewread
+}  // namespace fewread::sim

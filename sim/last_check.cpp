@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-namespace fewread {
+namespace fewread::sim {
 
 void StoredReadCount::note(std::uint64_t probe, std::int64_t times_read) {
   std::int64_t& most = by_probe_[probe];
@@ -12,8 +12,7 @@ void StoredReadCount::note(std::uint64_t probe, std::int64_t times_read) {
 }
 
 Matrix LastCheck::expected(Direction direction, const Matrix& probes) const {
-  const OutputRange range = now_.range(direction);
-  const Matrix applied = through_dac(probes, range);
+  const Matrix applied = earlier_.blueprint().converters(direction).applied(probes);
   Matrix outputs = earlier_.multiply(direction, applied);
   const Stream reads = stream_.child(name_of(direction));
   const int repeats = now_.repeats(direction);
@@ -23,10 +22,10 @@ Matrix LastCheck::expected(Direction direction, const Matrix& probes) const {
     const std::span<const float> probe = applied.row(p);
     const Stream stream =
         reads.child(std::string_view(reinterpret_cast<const char*>(probe.data()), probe.size_bytes()));
-    disturb(outputs.row(p), probe, top(), range, now_.options(), repeats, stream, times_read[stream.key()]++ * repeats);
+    disturb(outputs.row(p), probe, earlier_, direction, repeats, stream, times_read[stream.key()]++ * repeats);
     if (asked_ != nullptr) asked_->note(stream.key(), times_read[stream.key()] * repeats);
   }
   return outputs;
 }
 
-}  // namespace fewread
+}  // namespace fewread::sim

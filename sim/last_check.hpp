@@ -4,7 +4,7 @@
 
 #include "sim/simulated_reader.hpp"
 
-namespace fewread {
+namespace fewread::sim {
 
 /// The reads that a last check must have taken to hold all that was asked of it.
 class StoredReadCount {
@@ -42,4 +42,4 @@ class LastCheck final : public Reference {
   StoredReadCount* asked_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::sim

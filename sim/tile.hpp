@@ -3,23 +3,26 @@
 #include <memory>
 #include <vector>
 
-#include "sim/devices.hpp"
+#include "sim/device_draws.hpp"
 #include "sim/faults.hpp"
 
-namespace fewread {
+namespace fewread::sim {
 
 /// One physical tile: the truth. Decoders see it only through a SimulatedReader. A copy has the same devices.
 class Tile {
  public:
-  /// `stream` draws the devices and the scenario's field.
-  explicit Tile(std::shared_ptr<const Blueprint> blueprint, Stream stream = Stream(0), Scenario scenario = {},
-                Moment moment = {});
+  /// `stream` draws the devices and the scenario's field. The scenario is the chip's, unless another is given.
+  explicit Tile(std::shared_ptr<const chip::Blueprint> blueprint, Stream stream = Stream(0), Moment moment = {},
+                std::optional<chip::Scenario> scenario = {});
 
-  const Blueprint& blueprint() const { return *blueprint_; }
+  const chip::Blueprint& blueprint() const { return *blueprint_; }
   /// Each deviation is from what the cell would hold at this moment if healthy, without 1/f noise.
   const std::vector<Fault>& faults() const { return faults_; }
 
   Moment moment() const { return moment_; }
+  /// The chip's, unless a study's grid has set another.
+  const chip::ReadNoise& noise() const { return noise_; }
+  void set_cell_noise(double noise) { noise_.cell = noise; }
   /// The same devices and faults at another age or check.
   void set_moment(Moment moment);
 
@@ -36,21 +39,26 @@ class Tile {
   Matrix weights() const;
   /// The same with this check's 1/f noise.
   Matrix seen_weights() const;
+  /// What a network computes with: the weights behind the wires, with this check's 1/f noise or without.
+  Matrix inference_weights(bool as_seen) const;
 
  private:
-  Devices devices() const { return {*blueprint_, stream_, scenario_, field_, moment_}; }
-  const Crossbar& healthy() const { return healthy_ ? *healthy_ : blueprint_->crossbar(); }
+  DeviceDraws devices() const {
+    return {*blueprint_, stream_, scenario_.kind == chip::Scenario::Kind::Temperature, field_, moment_};
+  }
+  const chip::Crossbar& healthy() const { return healthy_ ? *healthy_ : blueprint_->crossbar(); }
   void update_faults(size_t first);
   void remove_faults(const auto& matches);
 
-  std::shared_ptr<const Blueprint> blueprint_;
+  std::shared_ptr<const chip::Blueprint> blueprint_;
   Stream stream_;
-  Scenario scenario_;
+  chip::Scenario scenario_;
   Matrix field_;
+  chip::ReadNoise noise_ = blueprint_->chip().noise;
   Moment moment_;
-  std::shared_ptr<const Crossbar> healthy_;  ///< as seen at this check; null for ideal cells
+  std::shared_ptr<const chip::Crossbar> healthy_;  ///< as seen at this check; null for ideal cells
   std::vector<Fault> faults_;
-  std::vector<Change> changes_;  ///< for each fault, from healthy(): a stuck device has no 1/f noise
+  std::vector<chip::Change> changes_;  ///< for each fault, from healthy(): a stuck device has no 1/f noise
 };
 
-}  // namespace fewread
+}  // namespace fewread::sim

@@ -4,15 +4,18 @@
 
 #include "sim/last_check.hpp"
 
-namespace fewread {
+namespace fewread::sim {
 
 /// All that a method gets of a simulated tile at one check: a Reader and a Reference.
 class TileAccess {
  public:
-  /// With an `earlier` tile, the reference is the stored reads of that one, and otherwise `model`. The tiles and the
-  /// model must outlive this, as must `asked`, which LastCheck fills.
-  TileAccess(const Tile& tile, const std::optional<Tile>& earlier, const Reference& model, const ReadOptions& options,
-             Stream stream, StoredReadCount* asked = nullptr);
+  /// With an `earlier` tile, the reference is the stored reads of that one, and otherwise `model`. Every argument must
+  /// outlive this, as must `asked`, which LastCheck fills.
+  TileAccess(const Tile& tile, const std::optional<Tile>& earlier, const chip::Blueprint& believed,
+             const Reference& model, Stream stream, StoredReadCount* asked = nullptr)
+      : model_(model), reader_(tile, believed, stream.child("noise")) {
+    if (earlier) last_check_.emplace(*earlier, model, reader_, stream.child("earlier noise"), asked);
+  }
   TileAccess(const TileAccess&) = delete;
   TileAccess& operator=(const TileAccess&) = delete;
 
@@ -25,4 +28,4 @@ class TileAccess {
   std::optional<LastCheck> last_check_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::sim

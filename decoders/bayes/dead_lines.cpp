@@ -9,7 +9,7 @@
 #include "decoders/line_kernels.hpp"
 #include "decoders/probes.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 /// In units of the largest weight: an output that takes about six aligned faults, and a mean square that takes twenty.
@@ -165,4 +165,4 @@ void remove_line(Evidence& reads, Line line) {
   reads.residuals[d] = std::move(kept_residuals);
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

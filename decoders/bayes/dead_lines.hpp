@@ -5,7 +5,7 @@
 #include "decoders/bayes/noise_fit.hpp"
 #include "decoders/bayes/posterior.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// Adds the loud lines, those of weight 0, that a few stuck cells cannot explain: their outputs are far too large, or
 /// are those of a line that is stuck on one rail from end to end.
@@ -21,4 +21,4 @@ void find_silent_lines(const Probes& probes, const Both<Matrix>& outputs, float 
 /// rotated until only one of them drives it, and that one is dropped.
 void remove_line(Evidence& reads, Line line);
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -9,7 +9,7 @@
 #include "core/vector_math.hpp"
 #include "decoders/line_kernels.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 constexpr int kFirstSweeps = 2;
@@ -223,4 +223,4 @@ void FactorGraph::send(const Node& node) {
   }
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -6,7 +6,7 @@
 #include "decoders/bayes/line_factor.hpp"
 #include "decoders/bayes/posterior.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// Belief propagation between the rows' forward reads and the columns' transposed reads.
 /// Most lines are quiet: their message is that of a lone fault, in closed form, and they keep no state.
@@ -71,4 +71,4 @@ class FactorGraph {
   std::vector<float> messages_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -5,7 +5,7 @@
 #include "decoders/bayes/factor_graph.hpp"
 #include "decoders/bayes/swaps.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 constexpr float kLeastCandidate = 0.002F;
@@ -98,4 +98,4 @@ Posterior FactorGraph::posterior() const {
   return result;
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -6,7 +6,7 @@
 #include "core/vector_math.hpp"
 #include "decoders/bayes/line_noise.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 constexpr int kMostPasses = 8;
@@ -210,4 +210,4 @@ FaultMap Inference::map() const {
   return map;
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

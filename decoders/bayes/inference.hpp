@@ -4,7 +4,7 @@
 #include "decoders/bayes/read_log.hpp"
 #include "decoders/decoder.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// The posterior over a tile's faults, with the noise and the density of faults learned from the same reads.
 class Inference {
@@ -55,4 +55,4 @@ class Inference {
   bool settled_ = false;
 };
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -9,7 +9,7 @@
 
 // These are plain loops, which the compiler vectorises once for each of Highway's targets.
 HWY_BEFORE_NAMESPACE();
-namespace fewread::HWY_NAMESPACE {
+namespace fewread::decoders::HWY_NAMESPACE {
 
 /// exp(x) within 1e-4, for x held to -80 .. 60 so that sums neither overflow nor turn subnormal.
 HWY_INLINE float bounded_exp(float x) {
@@ -114,11 +114,11 @@ Doubt close_kernel(CellOdds& cells, const float* mask, Doubts& crossing, double&
   return {own_faults, own_variance, own_power};
 }
 
-}  // namespace fewread::HWY_NAMESPACE
+}  // namespace fewread::decoders::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace fewread {
+namespace fewread::decoders {
 
 HWY_EXPORT(weigh_kernel);
 HWY_EXPORT(exponentials_kernel);
@@ -152,5 +152,5 @@ Doubt close_cells(CellOdds& cells, std::span<const float> mask, Doubts& crossing
   return HWY_DYNAMIC_DISPATCH(close_kernel)(cells, mask.data(), crossing, any_faults);
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders
 #endif

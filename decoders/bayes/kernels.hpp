@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// Correlations and strengths of a line's cells.
 struct Signal {
@@ -62,4 +62,4 @@ void add_lone_odds(CellOdds& cells, float log_prior, float offset, float slope, 
 /// own.
 Doubt close_cells(CellOdds& cells, std::span<const float> mask, Doubts& crossing, double& any_faults);
 
-}  // namespace fewread
+}  // namespace fewread::decoders

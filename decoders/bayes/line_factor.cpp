@@ -10,7 +10,7 @@
 #include "decoders/bayes/kernels.hpp"
 #include "decoders/line_kernels.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 constexpr float kNever = -1e30F;
@@ -251,4 +251,4 @@ void LineFactor::update(float log_density, float log_outlier) {
   best_ = work.best;
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

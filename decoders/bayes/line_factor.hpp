@@ -5,7 +5,7 @@
 #include "decoders/evidence.hpp"
 #include "decoders/fault_map.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// The reads of one line, as a factor over the hypotheses of its cells: (mode, input), one matrix row for each mode.
 ///
@@ -46,4 +46,4 @@ class LineFactor {
   Configuration best_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -6,7 +6,7 @@
 
 #include "core/statistics.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 constexpr int kLeastReads = 4;
@@ -46,4 +46,4 @@ Both<std::vector<float>> line_variances(const Evidence& evidence, bool uneven) {
   return variances;
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -5,11 +5,11 @@
 
 #include "decoders/evidence.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// Each line's noise variance, as a multiple of the one that `evidence` was whitened by, from residuals that hold no
 /// known fault. It is shrunk toward the lines' mean. A direction whose lines look alike gets none, unless `uneven` says
 /// that they are known to differ.
 Both<std::vector<float>> line_variances(const Evidence& evidence, bool uneven);
 
-}  // namespace fewread
+}  // namespace fewread::decoders

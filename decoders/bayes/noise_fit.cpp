@@ -7,7 +7,7 @@
 #include "core/statistics.hpp"
 #include "core/vector_math.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 /// No rail is known more closely than this, so the noise is never taken as less. In units of the largest weight.
@@ -188,4 +188,4 @@ Evidence whiten(Probes probes, Both<Matrix> residuals, const Noise& noise, const
   return evidence;
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

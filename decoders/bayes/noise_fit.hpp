@@ -5,7 +5,7 @@
 
 #include "decoders/evidence.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// For each sensed line, the probability that its residuals hold only noise.
 using LineWeights = Both<std::vector<float>>;
@@ -30,4 +30,4 @@ NoiseFit fit_noise(const Probes& probes, const Both<Matrix>& residuals, const Li
 /// out.
 Evidence whiten(Probes probes, Both<Matrix> residuals, const Noise& noise, const Reference& reference);
 
-}  // namespace fewread
+}  // namespace fewread::decoders

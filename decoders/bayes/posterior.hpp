@@ -6,7 +6,7 @@
 #include "decoders/evidence.hpp"
 #include "decoders/fault_map.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// A cell that may be stuck. Deviations are in units of the largest weight.
 struct Candidate {
@@ -56,4 +56,4 @@ inline constexpr float kOffRailRange = 2;
 inline constexpr double kFaultsShape = 0.5;
 inline constexpr double kFaultsRate = 0.1;
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -6,7 +6,7 @@
 
 #include "core/vector_math.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 /// A read with signal-to-noise ratio s on a line is taken to leave exp(-kResolving s) of its doubt.
@@ -146,4 +146,4 @@ Matrix choose_probe(const Posterior& posterior, Direction direction, const Noise
   return probe;
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -9,7 +9,7 @@
 #include "decoders/bayes/dead_lines.hpp"
 #include "decoders/bayes/shorts.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 /// Drift keeps the gain within this range. A gain outside it comes from the units of the outputs.
@@ -185,4 +185,4 @@ Both<Matrix> ReadLog::refit(Prior& prior, LineWeights& weights, const Noise& noi
   return std::move(rest.residuals);
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -5,7 +5,7 @@
 #include "decoders/bayes/noise_fit.hpp"
 #include "decoders/bayes/posterior.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// The reads so far, and their residuals once all that is not a stuck cell is taken out: the units of the outputs, a
 /// gain and a shift that the whole tile shares, clipping, shorted cells and dead lines.
@@ -52,4 +52,4 @@ class ReadLog {
   std::vector<Candidate> shorts_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::decoders

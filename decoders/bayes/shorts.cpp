@@ -6,7 +6,7 @@
 #include "core/vector_math.hpp"
 #include "decoders/line_kernels.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 /// In units of the largest weight. No rail is further than 2 from a cell.
@@ -57,4 +57,4 @@ bool fit_shorts(const Probes& probes, const Both<Matrix>& left, const Reference&
   return !shorts.empty();
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -4,7 +4,7 @@
 
 #include "decoders/bayes/posterior.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// A shorted cell lies so far beyond the rails that its row and its column look dead. This adds each cell that alone
 /// explains such lines, and refits those that are known. `left` holds the residuals less the known ones. Returns
@@ -12,4 +12,4 @@ namespace fewread {
 bool fit_shorts(const Probes& probes, const Both<Matrix>& left, const Reference& reference,
                 std::vector<Candidate>& shorts);
 
-}  // namespace fewread
+}  // namespace fewread::decoders

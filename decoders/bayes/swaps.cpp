@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 /// With more likely faults than this, a tile is hardly sparse, and their pairs would take too long.
@@ -119,4 +119,4 @@ void weigh_swaps(Posterior& posterior, Evidence evidence, const Prior& prior) {
   }
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

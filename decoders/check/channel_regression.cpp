@@ -9,7 +9,7 @@
 #include "decoders/line_kernels.hpp"
 #include "decoders/probes.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 ChannelRegression::ChannelRegression(ChannelError error, Direction d, const Readings& readings, const Leftover& left,
                                      const Matrix& residuals)
@@ -116,4 +116,4 @@ bool shifts_lines(const Matrix& probes, const Matrix& residuals, const std::vect
          within * std::max(1.8, std::pow(1 + 4.5 * std::sqrt(2 / (9 * freedom) * (1 + 1.0 / (kBlock - 1))), 3));
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -2,7 +2,7 @@
 
 #include "decoders/check/defects.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// For each sensed line, the weighted least squares of its residuals on a constant, for an offset, or on its fitted
 /// outputs, for a gain.
@@ -32,4 +32,4 @@ struct ChannelRegression {
 /// Whether the residuals of neighbouring lines go together, as where a smooth field scales conductances of one sign.
 bool shifts_lines(const Matrix& probes, const Matrix& residuals, const std::vector<float>& weights);
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -8,7 +8,7 @@
 #include "decoders/answer.hpp"
 #include "decoders/line_kernels.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 /// Pairs of a cell and a mode. A share from this many has a standard error under 0.025.
@@ -230,4 +230,4 @@ Coverage PossibleFaults::ruled_out(const Leftover& left, double density) const {
   return {1 - open.all, 1 - open.on, 1 - open.off, 1 - open.large};
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

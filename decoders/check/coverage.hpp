@@ -5,7 +5,7 @@
 
 #include "decoders/check/wander.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// A visible fault that could be there. Its deviation is in units of the largest weight.
 struct PossibleFault {
@@ -66,4 +66,4 @@ std::vector<double> chances_against_swaps(const Leftover& left);
 /// Whether a mode sticks its device at the high rail.
 bool is_high(const CellModel& cells, const StuckMode& mode);
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -11,7 +11,7 @@
 #include "decoders/check/channel_regression.hpp"
 #include "decoders/line_kernels.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 constexpr std::array kChannelErrors{ChannelError::Offset, ChannelError::Gain};
@@ -360,4 +360,4 @@ std::vector<Cause> Defects::causes(bool mended) const {
   return causes;
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

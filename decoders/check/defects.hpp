@@ -7,7 +7,7 @@
 #include "decoders/answer.hpp"
 #include "decoders/check/leftover.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// A way in which a sensed line's channel errs.
 enum class ChannelError : std::uint8_t { Offset, Gain };
@@ -64,4 +64,4 @@ class Defects {
   bool lines_shifted_ = false;
 };
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -9,7 +9,7 @@
 #include "decoders/bayes/dead_lines.hpp"
 #include "decoders/bayes/read_log.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 /// The fit of the noise is quadratic in the reads. Beside a hint, this many of a direction are enough for it.
@@ -182,4 +182,4 @@ Measurement Leftover::measure(Cell cell) const {
   return {sum * variance, variance};
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -5,7 +5,7 @@
 #include "decoders/bayes/noise_fit.hpp"
 #include "decoders/bayes/posterior.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// A cell's deviation as the reads measure it, in units of the largest weight.
 struct Measurement {
@@ -47,4 +47,4 @@ struct Leftover {
   Both<double> unclipped{1, 1};       ///< the share of outputs within the converter's known range
 };
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -9,7 +9,7 @@
 #include "core/vector_math.hpp"
 #include "decoders/probes.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 constexpr int kMostFullReadouts = 2;
@@ -200,4 +200,4 @@ Answer MoreReads::explain(Answer answer) const {
   return answer;
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

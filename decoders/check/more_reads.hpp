@@ -2,7 +2,7 @@
 
 #include "decoders/check/review.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// Decides whether more reads would help a check, and which.
 class MoreReads {
@@ -43,4 +43,4 @@ class MoreReads {
   std::optional<Cause> why_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -8,7 +8,7 @@
 #include "core/statistics.hpp"
 #include "decoders/line_kernels.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 /// A matched filter is taken to allow this many false alarms a tile, as the published pursuit does.
@@ -324,4 +324,4 @@ Coverage Review::forecast(Both<double> reads, const Noise& noise) const {
       [&](const PossibleFault& fault) { return chance_at(fault, precision, wander, noise.fixed / unit); });
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -4,7 +4,7 @@
 #include "decoders/check/coverage.hpp"
 #include "decoders/check/defects.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// What keeps a check from deciding.
 enum class Obstacle : std::uint8_t {
@@ -81,4 +81,4 @@ class Review {
   Obstacle obstacle_ = Obstacle::None;
 };
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -4,7 +4,7 @@
 
 #include "decoders/check/review.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 /// `located` needs a chance below this that the tile is in fact clean, and a list that is expected to be this right.
@@ -98,4 +98,4 @@ Cause Review::describe_obstacle() const {
   }
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -7,7 +7,7 @@
 #include "core/statistics.hpp"
 #include "decoders/line_kernels.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 namespace {
 
 /// From a normal law to about Student's t with 3 degrees of freedom, which measured RRAM has.
@@ -165,4 +165,4 @@ Wander Wander::at_best(double fixed) const {
   return best;
 }
 
-}  // namespace fewread
+}  // namespace fewread::decoders

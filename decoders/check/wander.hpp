@@ -2,7 +2,7 @@
 
 #include "decoders/check/leftover.hpp"
 
-namespace fewread {
+namespace fewread::decoders {
 
 /// How far healthy cells lie from the reference. Measured cells have heavy tails, and drift errs most on the largest
 /// values, so a cell that a normal law would call stuck may only have wandered. This is the mean over a few such laws,
@@ -49,4 +49,4 @@ class Wander {
 /// `count` cells or all, spread evenly over the rows and over the columns.
 std::vector<Cell> sample_cells(Shape shape, int count);
 
-}  // namespace fewread
+}  // namespace fewread::decoders

@@ -6,7 +6,7 @@
 #include "health/certificate/gates.hpp"
 #include "health/certificate/wear_facts.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 std::vector<ReportedGpu> chosen_gpus(const GpuReport& report, const Settings& settings) {
@@ -109,7 +109,7 @@ Assessment assess_part(const CertificateFiles& files, const ResolvedRequest& req
   part.gates = {identity_gate(facts["identity"], gpu, settings)};
   judge_facts(settings, files.profile, part);
   part.condition = model_condition(facts, part.kind, files.profile);
-  part.outlook = outlook_of(own, files, settings, part);
+  part.remaining_life = remaining_life_of(own, files, settings, part);
   return part;
 }
 
@@ -123,7 +123,10 @@ void pool_members(const CertificateProfile& profile, Certificate& certificate) {
   std::vector<const FactSheet*> each(members.size());
   std::ranges::transform(members, each.begin(), [](const Assessment& member) { return &member.facts; });
   Assessment& whole = certificate.whole;
-  whole = {.kind = PartKind::Gpu, .facts = pooled(each), .condition = weakest->condition, .outlook = weakest->outlook};
+  whole = {.kind = PartKind::Gpu,
+           .facts = pooled(each),
+           .condition = weakest->condition,
+           .remaining_life = weakest->remaining_life};
   apply_limits(profile, whole.facts);
   pool_judgements(members, whole);
 }
@@ -155,7 +158,7 @@ std::vector<std::string> remarks_on_inputs(const CertificateFiles& files, const 
 
 }  // namespace
 
-Certificate certify(const CertificateRequest& request, const FaultListReader& read_fault_list) {
+Certificate certify(const CertificateRequest& request) {
   const ResolvedRequest resolved = resolve_request(request);
   const Settings& settings = resolved.settings;
   if (resolved.declarations.empty() && std::ranges::none_of(settings.options(), [&](const Option& option) {
@@ -165,7 +168,7 @@ Certificate certify(const CertificateRequest& request, const FaultListReader& re
         "there is nothing to certify. Name files with --gpu-report, --fault-map, --screens or --fleet, or in a "
         "record.");
   }
-  const CertificateFiles files(resolved, read_fault_list);
+  const CertificateFiles files(resolved);
   Certificate certificate{.inputs = files.inputs, .request = request};
   const auto gpus = files.report ? chosen_gpus(*files.report, settings) : std::vector<ReportedGpu>{};
   if (gpus.size() <= 1) {
@@ -182,4 +185,4 @@ Certificate certify(const CertificateRequest& request, const FaultListReader& re
   return certificate;
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

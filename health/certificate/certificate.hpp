@@ -3,10 +3,10 @@
 
 #include "health/certificate/condition.hpp"
 #include "health/certificate/fault_count.hpp"
-#include "health/certificate/outlook.hpp"
+#include "health/certificate/remaining_life.hpp"
 #include "health/certificate/request.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 inline constexpr int kCertificateFormat = 1;
 /// Rises whenever the same inputs would give another certificate.
@@ -35,7 +35,7 @@ struct Assessment {
   std::vector<std::string> findings;
 
   ConditionIndex condition;
-  WearOutlook outlook;
+  RemainingLife remaining_life;
 
   /// Empty where the part has none.
   std::string identity() const;
@@ -65,6 +65,6 @@ struct Certificate {
   std::span<const Assessment> parts() const { return members.empty() ? std::span(&whole, 1) : std::span(members); }
 };
 
-Certificate certify(const CertificateRequest& request, const FaultListReader& read_fault_list);
+Certificate certify(const CertificateRequest& request);
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -5,28 +5,28 @@
 #include "io/hash.hpp"
 #include "io/source.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 std::string path_of_input(const std::string& file) {
-  return file.starts_with(kBundledPrefix) ? bundled_file(file.substr(kBundledPrefix.size())).string()
-                                          : file_of(file).string();
+  return file.starts_with(kBundledPrefix) ? io::bundled_file(file.substr(kBundledPrefix.size())).string()
+                                          : io::file_of(file).string();
 }
 
 }  // namespace
 
-std::string sha256_of_input(const std::string& file) { return sha256_of_file(path_of_input(file)); }
+std::string sha256_of_input(const std::string& file) { return io::sha256_of_file(path_of_input(file)); }
 
-CertificateFiles::CertificateFiles(const ResolvedRequest& request, const FaultListReader& read_fault_list) {
+CertificateFiles::CertificateFiles(const ResolvedRequest& request) {
   const Settings& settings = request.settings;
   if (request.record) inputs.push_back({"record", *request.record});
   const auto take = [&](const char* role, const std::string& file, const auto& read) {
     const std::filesystem::path path = path_of_input(file);
-    check_input_file(path);
-    constexpr size_t kLargestInput = 1024 * kMebibyte;
+    io::check_input_file(path);
+    constexpr size_t kLargestInput = 1024 * io::kMebibyte;
     if (is_regular_file(path) && file_size(path) > kLargestInput)
       refuse("{}: holds more than 1 GiB, the limit. Check that it is the right file.", file);
-    const Source source{file, sha256_of_file(path)};
+    const Source source{file, io::sha256_of_file(path)};
     inputs.push_back({role, source});
     read(source);
   };
@@ -36,8 +36,7 @@ CertificateFiles::CertificateFiles(const ResolvedRequest& request, const FaultLi
 
   option("gpu-report", [&](const Source& source) { report = read_gpu_report(source); });
   option("kernel-log", [&](const Source& source) { log = read_xid_log(source); });
-  option("fault-map",
-         [&](const Source& source) { finding_on_map = read_fault_facts(source, read_fault_list, common); });
+  option("fault-map", [&](const Source& source) { finding_on_map = read_fault_facts(source, common); });
   option("firmware", [&](const Source& source) { common.read("firmware_sha256", source.sha256, source); });
   for (const std::string& file : settings.texts("screens")) {
     take("screens", file, [&](const Source& source) {
@@ -52,4 +51,4 @@ CertificateFiles::CertificateFiles(const ResolvedRequest& request, const FaultLi
        [&](const Source& source) { profile = read_certificate_profile(path_of_input(source.file)); });
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -5,7 +5,7 @@
 #include "health/certificate/screen_facts.hpp"
 #include "health/certificate/xid_log.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 /// A bundled file is named by this prefix and not by its path, which differs between machines.
 inline constexpr std::string_view kBundledPrefix = "bundled:";
@@ -18,7 +18,7 @@ struct WearFile {
 };
 
 struct CertificateFiles {
-  CertificateFiles(const ResolvedRequest& request, const FaultListReader& read_fault_list);
+  CertificateFiles(const ResolvedRequest& request);
 
   std::vector<CertificateInput> inputs;
   CertificateProfile profile;
@@ -31,4 +31,4 @@ struct CertificateFiles {
   std::optional<WearFile> history;
 };
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -6,7 +6,7 @@
 #include "core/quantities.hpp"
 #include "core/version.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 using Document = nlohmann::ordered_json;
@@ -57,10 +57,10 @@ Document index_json(const std::optional<IndexEstimate>& estimate, const std::str
           {"calibration", calibration}};
 }
 
-Document outlook_json(const WearOutlook& outlook) {
-  if (!outlook.projection)
-    return {{"status", "not assessed"}, {"band", nullptr}, {"calibration", nullptr}, {"note", outlook.why_not}};
-  const WearProjection& wear = *outlook.projection;
+Document remaining_life_json(const RemainingLife& remaining_life) {
+  if (!remaining_life.projection)
+    return {{"status", "not assessed"}, {"band", nullptr}, {"calibration", nullptr}, {"note", remaining_life.why_not}};
+  const WearProjection& wear = *remaining_life.projection;
   const WearTrajectory& path = wear.trajectory;
   Document parameters;
   for (const auto& [name, value] : wear.model.parameters()) parameters[name] = estimated(value);
@@ -108,7 +108,7 @@ Document modeled_json(const Assessment& part) {
                  {"from_read", sub.read},
                  {"from_declared", sub.declared}});
   }
-  return {{"condition_index", index}, {"sub_indices", parts}, {"trajectory", outlook_json(part.outlook)}};
+  return {{"condition_index", index}, {"sub_indices", parts}, {"trajectory", remaining_life_json(part.remaining_life)}};
 }
 
 Document assessment_json(const Assessment& part) {
@@ -141,4 +141,4 @@ std::string certificate_json(const Certificate& certificate) {
   return json.dump(2, ' ', false, Document::error_handler_t::replace) + "\n";
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

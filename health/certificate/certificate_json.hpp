@@ -4,7 +4,7 @@
 #include "core/table.hpp"
 #include "health/certificate/certificate.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 /// Holds no time of its own, so the same inputs give the same bytes.
 std::string certificate_json(const Certificate& certificate);
@@ -16,6 +16,6 @@ struct Replay {
 };
 
 /// Makes a stored certificate again from the files that it names. The release that made it may differ.
-Replay replay_certificate(const std::string& path, const FaultListReader& read_fault_list);
+Replay replay_certificate(const std::string& path);
 
-}  // namespace fewread
+}  // namespace fewread::health

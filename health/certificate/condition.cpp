@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 double within_unit(double x) { return std::clamp(x, 0.0, 1.0); }
@@ -68,4 +68,4 @@ ConditionIndex model_condition(const FactSheet& facts, PartKind kind, const Cert
   return condition;
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -3,7 +3,7 @@
 
 #include "health/certificate/profile.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 struct IndexEstimate {
   double value = 0;
@@ -31,4 +31,4 @@ struct ConditionIndex {
 
 ConditionIndex model_condition(const FactSheet& facts, PartKind kind, const CertificateProfile& profile);
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -10,7 +10,7 @@
 #include "core/error.hpp"
 #include "core/quantities.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 Fact pooled_fact(const std::vector<Fact>& members) {
@@ -140,4 +140,4 @@ FactSheet pooled(const std::vector<const FactSheet*>& members) {
   return whole;
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-namespace fewread {
+namespace fewread::health {
 
 enum class PartKind : std::uint8_t { Other, Gpu, Analog };
 std::string_view name_of(PartKind kind);
@@ -91,4 +91,4 @@ class FactSheet {
 /// The facts of several GPUs as one: totals, and otherwise the worst. What one of them lacks, the whole lacks.
 FactSheet pooled(const std::vector<const FactSheet*>& members);
 
-}  // namespace fewread
+}  // namespace fewread::health

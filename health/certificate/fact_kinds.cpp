@@ -4,7 +4,7 @@
 #include "core/error.hpp"
 #include "health/certificate/fact.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 std::span<const FactKind> fact_kinds() {
   using enum FactType;
@@ -77,12 +77,11 @@ std::span<const FactKind> fact_kinds() {
 const FactKind& fact_kind(const std::string& spelling, const std::string& where) {
   std::string name = spelling;
   std::ranges::replace(name, '-', '_');
-  std::vector<std::string> names;
   for (const FactKind& kind : fact_kinds()) {
     if (kind.name == name) return kind;
-    names.emplace_back(kind.name);
   }
-  refuse("{}: {} is not a fact of a certificate. {}", where, excerpt(name), suggest(name, names));
+  refuse("{}: {} is not a fact of a certificate. {}", where, excerpt(name),
+         suggest(name, fact_kinds(), &FactKind::name));
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -5,7 +5,7 @@
 
 #include "core/text.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 Gate gate_on(std::string name, const Fact& fact, bool fails, const std::string& expected) {
@@ -105,4 +105,4 @@ std::string_view Assessment::verdict() const {
   return std::ranges::any_of(facts.all(), checked) ? "no-findings" : "not-assessed";
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

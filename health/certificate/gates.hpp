@@ -3,7 +3,7 @@
 
 #include "health/certificate/certificate.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 /// Marks each fact with its limit, and whether it lies outside.
 void apply_limits(const CertificateProfile& profile, FactSheet& facts);
@@ -15,4 +15,4 @@ void judge_facts(const Settings& settings, const CertificateProfile& profile, As
 /// The gates and findings of several GPUs, each with the GPU that it comes from.
 void pool_judgements(const std::vector<Assessment>& members, Assessment& whole);
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -13,17 +13,17 @@
 #include "core/text.hpp"
 #include "io/files.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
-constexpr size_t kMaxReportBytes = 32 * kMebibyte;
+constexpr size_t kMaxReportBytes = 32 * io::kMebibyte;
 constexpr int kMaxReportDepth = 64;
 constexpr size_t kMaxReportGpus = 256;
 constexpr const char* kReportCure = "Save the report again with 'nvidia-smi -q -x > FILE'.";
 
 class ReportFile : pugi::xml_tree_walker {
  public:
-  explicit ReportFile(const Source& from) : source(from), bytes_(read_file(from.file, kMaxReportBytes)) {
+  explicit ReportFile(const Source& from) : source(from), bytes_(io::read_file(from.file, kMaxReportBytes)) {
     const pugi::xml_parse_result parsed =
         document_.load_buffer(bytes_.data(), bytes_.size(), pugi::parse_default | pugi::parse_doctype);
     has_lines_ = parsed.encoding == pugi::encoding_utf8;
@@ -279,4 +279,4 @@ GpuReport read_gpu_report(const Source& source) {
   return report;
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -5,7 +5,7 @@
 
 #include "health/certificate/fact.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 /// Without the function, which Xid lines leave out.
 struct PciAddress {
@@ -40,4 +40,4 @@ struct GpuReport {
 /// Goes by the elements present, whatever the schema. No DTD is opened, and no entity is defined or expanded.
 GpuReport read_gpu_report(const Source& source);
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -6,7 +6,7 @@
 
 #include "health/certificate/fact.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 inline constexpr auto kSubIndices =
     std::to_array<const char*>({"memory_wear", "hardware", "thermal", "functional", "provenance", "exposure"});
@@ -54,4 +54,4 @@ struct CertificateProfile {
 
 CertificateProfile read_certificate_profile(const std::string& path);
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -6,13 +6,13 @@
 #include "io/source.hpp"
 #include "io/stored_json.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
-Replay replay_certificate(const std::string& path, const FaultListReader& read_fault_list) {
+Replay replay_certificate(const std::string& path) {
   using Stored = nlohmann::ordered_json;
-  constexpr size_t kMaxCertificateBytes = 64 * kMebibyte;
+  constexpr size_t kMaxCertificateBytes = 64 * io::kMebibyte;
   constexpr const char* kCure = "Give the JSON that 'fewread certify' wrote.";
-  Stored stored = parse_stored_json(read_text_file(path, kMaxCertificateBytes), path, kCure);
+  Stored stored = io::parse_stored_json(io::read_text_file(path, kMaxCertificateBytes), path, kCure);
   Replay replay{Table({{"item", ColumnType::Text, "an input file, or a JSON pointer into the certificate"},
                        {"recorded", ColumnType::Text, "its hash or value in the certificate"},
                        {"now", ColumnType::Text, "its hash or value now"}})};
@@ -34,14 +34,14 @@ Replay replay_certificate(const std::string& path, const FaultListReader& read_f
   }
 
   for (const Source& input : inputs) {
-    if (!input.file.starts_with(kBundledPrefix) && !std::filesystem::is_regular_file(file_of(input.file)))
+    if (!input.file.starts_with(kBundledPrefix) && !std::filesystem::is_regular_file(io::file_of(input.file)))
       refuse("{}: its input {} is missing. Replay it in the folder where it was made.", path, excerpt(input.file));
     const std::string hash = sha256_of_input(input.file);
     if (hash != input.sha256) replay.differences.add_row({input.file, input.sha256, hash});
   }
   if (replay.differences.size() > 0) return replay;
 
-  Stored fresh = Stored::parse(certificate_json(certify(request, read_fault_list)));
+  Stored fresh = Stored::parse(certificate_json(certify(request)));
   if (stored.contains("version")) fresh["version"] = stored["version"];
   for (const Stored& change : Stored::diff(stored, fresh)) {
     const std::string item = change["path"];
@@ -52,4 +52,4 @@ Replay replay_certificate(const std::string& path, const FaultListReader& read_f
   return replay;
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

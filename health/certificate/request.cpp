@@ -8,7 +8,7 @@
 #include "io/hash.hpp"
 #include "io/yaml_document.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 Source command_line_source() { return {"the command line", ""}; }
@@ -31,17 +31,17 @@ void apply_record(const std::filesystem::path& path, ResolvedRequest& resolved) 
     refuse("{}: is no record in YAML. Give a GPU's report to --gpu-report.", path.string());
   if (path.extension() == ".jsonl")
     refuse("{}: is no record in YAML. Give streams to --screens, with commas and no spaces.", path.string());
-  const Source source = resolved.record.emplace(Source{path.string(), sha256_of_file(path)});
-  YamlNode record = read_yaml(path);
-  refuse_other_format(record);
-  const auto from_record = [&](YamlNode& file) {
+  const Source source = resolved.record.emplace(Source{path.string(), io::sha256_of_file(path)});
+  io::YamlNode record = io::read_yaml(path);
+  io::refuse_other_format(record);
+  const auto from_record = [&](io::YamlNode& file) {
     if (!file.text.empty()) file.text = (path.parent_path() / file.text).string();
   };
-  for (YamlNode& entry : record.children) {
+  for (io::YamlNode& entry : record.children) {
     std::ranges::replace(entry.key, '_', '-');
     if (entry.key == "declared") entry.key = "declare";
     if (entry.key == "declare") {
-      for (const YamlNode& fact : entry.entries())
+      for (const io::YamlNode& fact : entry.entries())
         add_declaration(resolved, fact.key, fact.scalar(), source, fact.where);
     }
     const Options& options = resolved.settings.options();
@@ -49,13 +49,13 @@ void apply_record(const std::filesystem::path& path, ResolvedRequest& resolved) 
     if (option == options.end() || option->kind != OptionKind::Input) continue;
     if (option->list && entry.is_scalar()) {
       for (const std::string& item : split(entry.text, ','))
-        entry.children.push_back({.kind = YamlNode::Kind::Scalar, .where = entry.where, .text = item});
-      entry.kind = YamlNode::Kind::Sequence;
+        entry.children.push_back({.kind = io::YamlNode::Kind::Scalar, .where = entry.where, .text = item});
+      entry.kind = io::YamlNode::Kind::Sequence;
     }
     from_record(entry);
     std::ranges::for_each(entry.children, from_record);
   }
-  apply_mapping(record, resolved.settings, {"format", "declare"});
+  io::apply_mapping(record, resolved.settings, {"format", "declare"});
 }
 
 void check_request(const Settings& settings) {
@@ -132,4 +132,4 @@ ResolvedRequest resolve_request(const CertificateRequest& request) {
   return resolved;
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

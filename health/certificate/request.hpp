@@ -6,7 +6,7 @@
 #include "core/options.hpp"
 #include "health/certificate/fact.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 /// The options that decide what a certificate says. They are also a record's keys.
 Options certificate_options();
@@ -36,4 +36,4 @@ struct ResolvedRequest {
 /// Paths in the record count from its folder. Refuses options that contradict each other or would have no effect.
 ResolvedRequest resolve_request(const CertificateRequest& request);
 
-}  // namespace fewread
+}  // namespace fewread::health

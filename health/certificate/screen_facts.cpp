@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "core/quantities.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 bool screen_failed(const ScreenRecord& record) { return is_failure(record.verdict().value_or(ScreenVerdict{})); }
@@ -93,4 +93,4 @@ std::vector<std::string> ScreenStreams::read_into(const std::vector<std::string>
   return findings;
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "health/certificate/fact.hpp"
-#include "health/screen_record.hpp"
+#include "health/screen/screen_record.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 struct ScreenStreams {
   std::vector<ScreenRecord> records;
@@ -18,4 +18,4 @@ struct ScreenStreams {
 
 bool is_screen_of(const ScreenRecord& record, const std::vector<std::string>& identities);
 
-}  // namespace fewread
+}  // namespace fewread::health

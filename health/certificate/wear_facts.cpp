@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace fewread {
+namespace fewread::health {
 
 OwnWear find_own_wear(const CertificateFiles& files, const Settings& settings, const std::string& identity,
                       bool alone) {
@@ -63,8 +63,8 @@ void derive_spares(FactSheet& facts) {
   fact.declared = typed;
 }
 
-WearOutlook outlook_of(const OwnWear& own, const CertificateFiles& files, const Settings& settings,
-                       const Assessment& part) {
+RemainingLife remaining_life_of(const OwnWear& own, const CertificateFiles& files, const Settings& settings,
+                                const Assessment& part) {
   if (!files.fleet) return {.why_not = "no fleet calibrates it; give --fleet"};
   BoundOptions options{.coverage = settings.number("coverage"),
                        .seed = static_cast<std::uint64_t>(settings.integer("seed"))};
@@ -82,7 +82,7 @@ WearOutlook outlook_of(const OwnWear& own, const CertificateFiles& files, const 
   }
   Fleet fleet = files.fleet->fleet;
   settle_curve(settings, fleet, options.form);
-  return model_outlook(fleet, files.fleet->source, own.record, options);
+  return model_remaining_life(fleet, files.fleet->source, own.record, options);
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -3,7 +3,7 @@
 
 #include "health/certificate/certificate_files.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 struct OwnWear {
   const WearRecord* record = nullptr;
@@ -19,7 +19,7 @@ void read_wear_facts(const OwnWear& own, const ResolvedRequest& request, FactShe
 /// Raises spares_used to the number of faults and sets spares_left, once every other fact is in.
 void derive_spares(FactSheet& facts);
 
-WearOutlook outlook_of(const OwnWear& own, const CertificateFiles& files, const Settings& settings,
-                       const Assessment& part);
+RemainingLife remaining_life_of(const OwnWear& own, const CertificateFiles& files, const Settings& settings,
+                                const Assessment& part);
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -8,10 +8,10 @@
 #include "core/text.hpp"
 #include "io/files.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
-constexpr size_t kMaxLogBytes = 512 * kMebibyte;
+constexpr size_t kMaxLogBytes = 512 * io::kMebibyte;
 constexpr size_t kMaxLogSeats = 4096;
 constexpr int kHighestXid = 9999;
 // By NVIDIA's Xid catalogue. Any other Xid counts against the hardware, one that came later included.
@@ -111,7 +111,8 @@ std::vector<std::string> XidLog::strays(const std::vector<ReportedGpu>& gpus) co
 
 XidLog read_xid_log(const Source& source) {
   constexpr size_t kUuidLength = 40;
-  const std::string bytes = read_file(source.file, kMaxLogBytes);  // not as text: a crash leaves stray bytes in a log
+  const std::string bytes =
+      io::read_file(source.file, kMaxLogBytes);  // not as text: a crash leaves stray bytes in a log
   XidLog log{.source = source};
   std::map<PciAddress, std::string> seated;
   std::optional<PciAddress> named;  // last, since a message may run over several lines
@@ -162,4 +163,4 @@ XidLog read_xid_log(const Source& source) {
   return log;
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

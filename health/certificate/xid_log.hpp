@@ -6,7 +6,7 @@
 
 #include "health/certificate/gpu_report.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 struct XidLog {
   /// A PCI address, and the UUID that the log had last placed there; empty where it had placed none.
@@ -25,4 +25,4 @@ struct XidLog {
 /// Takes the output of dmesg or journalctl, or a syslog file, of one host.
 XidLog read_xid_log(const Source& source);
 
-}  // namespace fewread
+}  // namespace fewread::health

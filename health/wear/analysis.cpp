@@ -6,7 +6,7 @@
 #include "core/error.hpp"
 #include "health/wear/conformal.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 WearForecast forecast_of(const WearAnalysis& analysis, const Fleet& others, const WearRecord& record) {
@@ -120,4 +120,4 @@ WearAnalysis analyse_wear(const Fleet& fleet, const WearRequest& request) {
   return analysis;
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

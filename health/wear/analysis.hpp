@@ -4,7 +4,7 @@
 #include "health/wear/projection.hpp"
 #include "health/wear/validation.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 struct WearRequest {
   BoundOptions options;
@@ -40,4 +40,4 @@ struct WearAnalysis {
 
 WearAnalysis analyse_wear(const Fleet& fleet, const WearRequest& request);
 
-}  // namespace fewread
+}  // namespace fewread::health

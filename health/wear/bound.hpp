@@ -5,7 +5,7 @@
 
 #include "health/wear/fit.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 struct BoundOptions {
   WearForm form;
@@ -32,4 +32,4 @@ struct WearBound {
 /// the fleet's units as they were at the same age.
 WearBound bound_wear(const Fleet& fleet, const BoundOptions& options, WearState state = {});
 
-}  // namespace fewread
+}  // namespace fewread::health

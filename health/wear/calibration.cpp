@@ -9,7 +9,7 @@
 #include "health/wear/maximise.hpp"
 #include "health/wear/projection.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 constexpr size_t kFewestFittingUnits = 3;
@@ -88,7 +88,7 @@ void WearCalibration::fit_watching(const std::vector<WearOutcome>& outcomes, con
     return sum;
   };
   const double constant = std::log(share / (1 - share));
-  const Summit best = maximise_in_box(log_likelihood, {{constant, -15, 15}, {0, -50, 50}});
+  const Maximum best = maximise_in_box(log_likelihood, {{constant, -15, 15}, {0, -50, 50}});
   summary_.weighted = 2 * (best.value - log_likelihood({constant, 0})) > chi_square_threshold(1, 0.01);
   if (summary_.weighted) watching_ = best.at;
 }
@@ -136,4 +136,4 @@ WearBound bound_wear(const Fleet& fleet, const BoundOptions& options, WearState 
   return WearCalibration::of(fleet, options, state.age).bound(state);
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

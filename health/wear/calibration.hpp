@@ -8,7 +8,7 @@
 #include "health/wear/conformal.hpp"
 #include "health/wear/outcomes.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 /// 0 .. count - 1 in random order.
 std::vector<size_t> shuffled_units(size_t count, Stream stream);
@@ -50,4 +50,4 @@ class WearCalibration {
   mutable std::map<WearState, double> predictions_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::health

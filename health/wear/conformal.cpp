@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 /// A mass that equals the coverage on paper must reach it, though 0.56 x 25 exceeds 14 in doubles.
@@ -49,4 +49,4 @@ double SurvivalBound::lower(double predicted, double weight) const {
   return std::clamp(std::min(predicted, horizon_) - scores_.quantile(coverage_, weight), 0.0, horizon_);
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

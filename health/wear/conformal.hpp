@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace fewread {
+namespace fewread::health {
 
 /// The fewest equally weighted scores that give a bound: 9 at a coverage of 0.9.
 size_t conformal_units_needed(double coverage);
@@ -54,4 +54,4 @@ class SurvivalBound {
 /// time >= mark, forgiving rounding.
 inline bool lasts_until(double time, double mark) { return time >= mark * (1 - 1e-9); }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -3,7 +3,7 @@
 #include "core/statistics.hpp"
 #include "health/wear/conformal.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 double mean_of_known(std::vector<double> values) {
   std::erase_if(values, [](double value) { return std::isnan(value); });
@@ -30,4 +30,4 @@ CoverageCheck CoverageTally::result(double nominal) const {
           .mean_bound = mean_of_known(bounds_)};
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -3,7 +3,7 @@
 #include "health/wear/outcomes.hpp"
 #include "health/wear/validation.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 /// Of the values that are numbers; NaN without any.
 double mean_of_known(std::vector<double> values);
@@ -23,4 +23,4 @@ class CoverageTally {
   std::vector<double> bounds_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -7,7 +7,7 @@
 #include "health/wear/likelihood.hpp"
 #include "health/wear/maximise.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 // Records without scatter or spread have their greatest likelihood at infinity, so the search stops at these.
@@ -97,7 +97,7 @@ WearFit fit_units(const Fleet& fleet, const std::vector<size_t>& units, WearForm
     refuse("{}: every unit is read at the same two ages, which cannot show a curve. Use linear time.", fleet.name);
 
   const WearSearch search(increments, form, fleet.step);
-  const Summit best = maximise_in_box(
+  const Maximum best = maximise_in_box(
       [&](const std::vector<double>& at) { return increments.log_likelihood(search.model(at)); }, search.box());
   if (!std::isfinite(best.value))
     refuse("{}: the times or the wear span too many orders of magnitude to fit. Check their units.", fleet.name);
@@ -140,4 +140,4 @@ std::optional<WearModel> fit_wear_of(const Fleet& fleet, const std::vector<size_
   }
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -5,7 +5,7 @@
 #include "core/options.hpp"
 #include "health/wear/model.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 struct WearForm {
   WearProcess process = WearProcess::GammaRandom;
@@ -32,4 +32,4 @@ void settle_curve(const Settings& settings, Fleet& fleet, WearForm& form);
 /// The model of some of the fleet's units, or nothing where fit_wear would refuse them.
 std::optional<WearModel> fit_wear_of(const Fleet& fleet, const std::vector<size_t>& units, WearForm form);
 
-}  // namespace fewread
+}  // namespace fewread::health

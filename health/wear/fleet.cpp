@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 /// Wear that a free counter would have gained, in events, before standing still at the top counts as being full.
@@ -116,4 +116,4 @@ Fleet make_fleet(std::string name, std::vector<WearRecord> units) {
   return fleet;
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

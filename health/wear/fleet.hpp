@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-namespace fewread {
+namespace fewread::health {
 
 /// All that a model needs of a unit's history. The default is a new unit, or one that was seen once.
 struct WearState {
@@ -46,4 +46,4 @@ Fleet make_fleet(std::string name, std::vector<WearRecord> units);
 /// wear >= threshold, forgiving the rounding of a subtraction.
 inline bool reaches(double wear, double threshold) { return wear >= threshold * (1 - 1e-9); }
 
-}  // namespace fewread
+}  // namespace fewread::health

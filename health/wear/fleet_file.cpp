@@ -13,7 +13,7 @@
 #include "io/files.hpp"
 #include "io/source.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 /// Rows of one awkward kind, for a note that names the first.
@@ -94,24 +94,20 @@ void refuse_second_spelling(std::span<const FleetRow> rows, const std::string& n
 }  // namespace
 
 Options fleet_format_options() {
-  return {{.name = "time-unit",
-           .value_name = "WORD",
-           .help = "what times that are plain numbers count, such as years; it converts nothing"},
-          {.name = "date-order",
-           .kind = OptionKind::Choice,
-           .help = "of dates such as 01/02/2024, where the file itself does not show it",
-           .choices = {"dmy", "mdy"}},
-          {.name = "falls",
-           .kind = OptionKind::Choice,
-           .help = "wear that falls is refused, held at its highest reading, or taken as a counter's reset to zero",
-           .fallback = "refuse",
-           .choices = {"refuse", "hold", "reset"}}};
+  return {
+      option::text("time-unit", "WORD", "what times that are plain numbers count, such as years; it converts nothing"),
+      option::choice("date-order", "of dates such as 01/02/2024, where the file itself does not show it",
+                     {"dmy", "mdy"}),
+      option::choice("falls",
+                     "wear that falls is refused, held at its highest reading, or taken as a counter's reset to zero",
+                     {"refuse", "hold", "reset"})
+          .by_default("refuse")};
 }
 
 FleetFormat fleet_format(const Settings& settings) {
   FleetFormat format{.time_unit = settings.text("time-unit")};
   if (settings.has("date-order"))
-    format.date_order = settings.text("date-order") == "dmy" ? DateOrder::DayFirst : DateOrder::MonthFirst;
+    format.date_order = settings.text("date-order") == "dmy" ? io::DateOrder::DayFirst : io::DateOrder::MonthFirst;
   if (settings.changed("falls"))
     format.falls = settings.text("falls") == "hold" ? FallingWear::Hold : FallingWear::Reset;
   return format;
@@ -151,7 +147,7 @@ Fleet parse_fleet(std::string_view text, const std::string& name, const FleetFor
 }
 
 Fleet read_fleet(const std::filesystem::path& path, const FleetFormat& format) {
-  return parse_fleet(read_delimited_text(path, 256 * kMebibyte), path.string(), format);
+  return parse_fleet(io::read_delimited_text(path, 256 * io::kMebibyte), path.string(), format);
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

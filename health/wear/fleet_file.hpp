@@ -8,7 +8,7 @@
 #include "health/wear/fleet.hpp"
 #include "io/dates.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 /// What a reading below an earlier one means.
 enum class FallingWear : std::uint8_t {
@@ -18,7 +18,7 @@ enum class FallingWear : std::uint8_t {
 };
 
 struct FleetFormat {
-  DateOrder date_order = DateOrder::Unknown;
+  io::DateOrder date_order = io::DateOrder::Unknown;
   FallingWear falls = FallingWear::Refuse;
   std::string time_unit;  ///< of times that are plain numbers
 };
@@ -31,4 +31,4 @@ FleetFormat fleet_format(const Settings& settings);
 Fleet read_fleet(const std::filesystem::path& path, const FleetFormat& format = {});
 Fleet parse_fleet(std::string_view text, const std::string& name, const FleetFormat& format = {});
 
-}  // namespace fewread
+}  // namespace fewread::health

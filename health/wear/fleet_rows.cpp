@@ -12,7 +12,7 @@
 #include "io/field_number.hpp"
 #include "io/table_text.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 constexpr size_t kMostReadings = 4'000'000;
@@ -33,8 +33,8 @@ struct FleetFields {
 };
 
 bool reads_as_value(const std::string& field) {
-  return parse_field<double>(field) || parse_fraction(field) || parse_duration(field) ||
-         parse_date(field, DateOrder::DayFirst) || parse_date(field, DateOrder::MonthFirst);
+  return io::parse_field<double>(field) || parse_fraction(field) || parse_duration(field) ||
+         io::parse_date(field, io::DateOrder::DayFirst) || io::parse_date(field, io::DateOrder::MonthFirst);
 }
 
 /// How surely a title names kFleetColumns[column]: 3 for that word, 2 for one such as "Time (h)" or "wear_mm", 1 for
@@ -50,14 +50,14 @@ int naming_of(const std::string& title, size_t column) {
   return std::ranges::count(usual.at(column), trim(word.substr(0, word.find_first_of("([")))) > 0 ? 1 : 0;
 }
 
-bool names_fleet_columns(const Record& header) {
+bool names_fleet_columns(const io::Record& header) {
   return std::ranges::all_of(std::array<size_t, 3>{0, 1, 2}, [&](size_t column) {
     return std::ranges::any_of(header.fields, [&](const std::string& title) { return naming_of(title, column) == 3; });
   });
 }
 
 /// A column is where the header names it. Those that it does not name take the other places, in order.
-std::array<size_t, 3> fleet_places(const Record& header) {
+std::array<size_t, 3> fleet_places(const io::Record& header) {
   const size_t none = header.fields.size();
   // pandas and R put an index without a name first.
   const size_t first = header.fields[0].empty() && header.fields.size() > 3 ? 1 : 0;
@@ -74,9 +74,9 @@ std::array<size_t, 3> fleet_places(const Record& header) {
 }
 
 /// Passes over titles and a header, which is the last line without a value before the rows.
-FleetLayout take_layout(RecordReader& reader, Record& header) {
-  RecordReader ahead = reader;
-  Record record;
+FleetLayout take_layout(io::RecordReader& reader, io::Record& header) {
+  io::RecordReader ahead = reader;
+  io::Record record;
   for (size_t n = 0, passed = 0; n < kMostTitleLines && ahead.next(record); ++n) {
     size_t values = 0;
     for (size_t place = 1; place < record.fields.size(); ++place)
@@ -95,8 +95,8 @@ FleetLayout take_layout(RecordReader& reader, Record& header) {
 
 std::vector<FleetFields> fleet_fields(std::string_view text, char separator, const std::string& name,
                                       std::vector<std::string>& notes) {
-  RecordReader reader(text, separator, name);
-  Record header;
+  io::RecordReader reader(text, separator, name);
+  io::Record header;
   const FleetLayout layout = take_layout(reader, header);
   if (layout.width > 3) {
     notes.push_back(fmt::format("The unit, time and wear are the columns {}, {} and {}.",
@@ -104,11 +104,11 @@ std::vector<FleetFields> fleet_fields(std::string_view text, char separator, con
                                 excerpt(header.fields[layout.places[2]])));
   }
   std::vector<FleetFields> rows;
-  for (Record record; reader.next(record);) {
+  for (io::Record record; reader.next(record);) {
     if (record.fields == header.fields) continue;  // of files that were joined
     if (record.written < layout.width || record.fields.size() > layout.width) {
       const size_t found = record.written < layout.width ? record.written : record.fields.size();
-      if (layout.line > 0) refuse_ragged(name, record, found, layout.width, layout.line);
+      if (layout.line > 0) io::refuse_ragged(name, record, found, layout.width, layout.line);
       refuse("{}:{}: has {} field{}. Give three: unit, time and wear.", name, record.line, found,
              found == 1 ? "" : "s");
     }
@@ -125,44 +125,45 @@ std::vector<FleetFields> fleet_fields(std::string_view text, char separator, con
 
 /// 20240131, which as a number would jump at the end of each month.
 std::optional<double> compact_date(const std::string& field) {
-  if (field.size() != 8 || !is_plain_integer(field) || field < "1970" || field > "2100") return std::nullopt;
-  return parse_date(fmt::format("{}-{}-{}", field.substr(0, 4), field.substr(4, 2), field.substr(6)),
-                    DateOrder::Unknown);
+  if (field.size() != 8 || !io::is_plain_integer(field) || field < "1970" || field > "2100") return std::nullopt;
+  return io::parse_date(fmt::format("{}-{}-{}", field.substr(0, 4), field.substr(4, 2), field.substr(6)),
+                        io::DateOrder::Unknown);
 }
 
 /// The first date that can be read in one order alone settles it for the file.
-DateOrder order_of_dates(const std::vector<FleetFields>& rows, const std::string& name) {
+io::DateOrder order_of_dates(const std::vector<FleetFields>& rows, const std::string& name) {
   const FleetFields* ambiguous = nullptr;
   for (const FleetFields& row : rows) {
-    if (parse_date(row.text[1], DateOrder::Unknown)) continue;
-    const auto day_first = parse_date(row.text[1], DateOrder::DayFirst);
-    const auto month_first = parse_date(row.text[1], DateOrder::MonthFirst);
+    if (io::parse_date(row.text[1], io::DateOrder::Unknown)) continue;
+    const auto day_first = io::parse_date(row.text[1], io::DateOrder::DayFirst);
+    const auto month_first = io::parse_date(row.text[1], io::DateOrder::MonthFirst);
     if (day_first.has_value() != month_first.has_value())
-      return day_first ? DateOrder::DayFirst : DateOrder::MonthFirst;
+      return day_first ? io::DateOrder::DayFirst : io::DateOrder::MonthFirst;
     if (day_first != month_first && ambiguous == nullptr) ambiguous = &row;
   }
-  if (ambiguous == nullptr) return DateOrder::DayFirst;
+  if (ambiguous == nullptr) return io::DateOrder::DayFirst;
   refuse("{}:{}: {} may have the day or the month first. Give --date-order dmy or mdy, or write dates like 2024-01-31.",
          name, ambiguous->line, excerpt(ambiguous->text[1]));
 }
 
 /// All times are of the first row's kind: numbers, dates or durations.
-void read_fleet_times(const std::vector<FleetFields>& fields, const std::string& name, DateOrder order,
+void read_fleet_times(const std::vector<FleetFields>& fields, const std::string& name, io::DateOrder order,
                       FleetRows& file) {
   const std::string& first = fields[0].text[1];
   const bool compact =
       std::ranges::all_of(fields, [](const FleetFields& row) { return compact_date(row.text[1]).has_value(); });
-  const bool durations = std::ranges::any_of(
-      fields, [](const FleetFields& row) { return !parse_field<double>(row.text[1]) && parse_duration(row.text[1]); });
-  const bool dates = !durations && !parse_field<double>(first);
-  if (dates && order == DateOrder::Unknown) order = order_of_dates(fields, name);
+  const bool durations = std::ranges::any_of(fields, [](const FleetFields& row) {
+    return !io::parse_field<double>(row.text[1]) && parse_duration(row.text[1]);
+  });
+  const bool dates = !durations && !io::parse_field<double>(first);
+  if (dates && order == io::DateOrder::Unknown) order = order_of_dates(fields, name);
   if (compact) file.notes.push_back(fmt::format("Times such as {} are read as dates.", first));
   if (compact || durations || dates) file.time_unit = "days";
   for (size_t i = 0; i < fields.size(); ++i) {
     const std::string& text = fields[i].text[1];
     std::optional<double> time = compact ? compact_date(text)
-                                 : dates ? parse_date(text, order)
-                                         : parse_field<double>(text);
+                                 : dates ? io::parse_date(text, order)
+                                         : io::parse_field<double>(text);
     if (durations && time != 0) time = time ? NAN : parse_duration(text).value_or(NAN) / kSecondsPerDay;
     if (!(std::abs(time.value_or(NAN)) <= kLargestReading)) {
       refuse(
@@ -179,24 +180,24 @@ void read_fleet_times(const std::vector<FleetFields>& fields, const std::string&
 
 }  // namespace
 
-FleetRows parse_fleet_rows(std::string_view text, const std::string& name, DateOrder order) {
-  const char separator = find_separator(text);
+FleetRows parse_fleet_rows(std::string_view text, const std::string& name, io::DateOrder order) {
+  const char separator = io::find_separator(text);
   FleetRows file;
   const std::vector<FleetFields> fields = fleet_fields(text, separator, name, file.notes);
-  DecimalMarks marks;
+  io::DecimalMarks marks;
   bool percent = false;
   for (const auto& [field, line] : fields) {
     const std::string unit(without_formula_guard(trim(field[0])));
     if (unit.empty()) refuse("{}:{}: the unit has no name. Name it on every row.", name, line);
     const bool share = field[2].ends_with('%');
     const auto wear = field[2].empty() ? std::optional<double>(NAN)
-                                       : parse_field<double>(field[2].substr(0, field[2].size() - (share ? 1 : 0)));
+                                       : io::parse_field<double>(field[2].substr(0, field[2].size() - (share ? 1 : 0)));
     if (!wear || std::abs(*wear) > kLargestReading) {
       refuse("{}:{}: the wear {} of unit {} is {}. The columns are unit, time and wear; write it like 0.5.", name, line,
              excerpt(field[2]), excerpt(unit), wear ? "too large" : "not a number");
     }
     marks.note(field[2], line);
-    if (parse_field<double>(field[1])) marks.note(field[1], line);
+    if (io::parse_field<double>(field[1])) marks.note(field[1], line);
     percent = percent || share;
     file.rows.push_back({.unit = unit, .wear = share ? *wear / 100 : *wear, .line = line});
   }
@@ -206,4 +207,4 @@ FleetRows parse_fleet_rows(std::string_view text, const std::string& name, DateO
   return file;
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -6,7 +6,7 @@
 
 #include "io/dates.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 struct FleetRow {
   std::string unit;
@@ -21,6 +21,6 @@ struct FleetRows {
   std::vector<std::string> notes;
 };
 
-FleetRows parse_fleet_rows(std::string_view text, const std::string& name, DateOrder order);
+FleetRows parse_fleet_rows(std::string_view text, const std::string& name, io::DateOrder order);
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -8,7 +8,7 @@
 
 #include "core/statistics.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 namespace policies = boost::math::policies;
@@ -133,4 +133,4 @@ double beta_negative_binomial_tail(double n, double r, double s, double count) {
                         [&](int k) { return (n + k - 1) * (s + k - 1) / (k * (r + s + n + k - 1)); });
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -1,7 +1,7 @@
 // The distributions of an increment. Each tail is the chance of a value at or above its last argument.
 #pragma once
 
-namespace fewread {
+namespace fewread::health {
 
 /// ln Gamma(x), safe on any thread.
 double log_gamma(double x);
@@ -27,4 +27,4 @@ double beta_negative_binomial_tail(double n, double r, double s, double count);
 /// Those two tails are summed up to this count. Past it, the count's own scatter is folded into a continuous law.
 inline constexpr double kLongestCountSum = 4096;
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -5,7 +5,7 @@
 
 #include "health/wear/laws.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 /// Past this, the terms of a gamma likelihood cancel with no digit left, and a search would climb the rounding errors.
@@ -92,4 +92,4 @@ double WearIncrements::log_likelihood(const WearModel& model) const {
   return sum;
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -4,7 +4,7 @@
 
 #include "health/wear/model.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 /// The increments of some units, grouped so that a likelihood costs little more than their distinct time steps.
 class WearIncrements {
@@ -42,4 +42,4 @@ class WearIncrements {
   WearState total_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -4,15 +4,16 @@
 #include <cmath>
 
 #include "core/interrupt.hpp"
+#include "core/lists.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 constexpr int kScanPoints = 16;
 constexpr int kMostSimplexMoves = 1000;
 constexpr int kMostClimbs = 6;
 
-using Evaluate = std::function<Summit(std::vector<double>)>;
+using Evaluate = std::function<Maximum(std::vector<double>)>;
 
 /// from + share (to - from).
 std::vector<double> towards(std::vector<double> from, const std::vector<double>& to, double share) {
@@ -20,28 +21,28 @@ std::vector<double> towards(std::vector<double> from, const std::vector<double>&
   return from;
 }
 
-Summit climb_simplex(const Evaluate& evaluate, const Summit& start, const std::vector<SearchRange>& box) {
-  std::vector<Summit> simplex{start};
+Maximum climb_simplex(const Evaluate& evaluate, const Maximum& start, const std::vector<SearchRange>& box) {
+  std::vector<Maximum> simplex{start};
   for (size_t i = 0; i < box.size(); ++i) {
     std::vector<double> at = start.at;
     at[i] += at[i] < (box[i].low + box[i].high) / 2 ? 0.3 : -0.3;
     simplex.push_back(evaluate(at));
   }
   for (int move = 0;; ++move) {
-    std::ranges::stable_sort(simplex, std::greater(), &Summit::value);
-    const Summit& best = simplex.front();
-    Summit& worst = simplex.back();
+    std::ranges::stable_sort(simplex, std::greater(), &Maximum::value);
+    const Maximum& best = simplex.front();
+    Maximum& worst = simplex.back();
     if (move == kMostSimplexMoves || !(best.value - worst.value > 1e-10 + 1e-12 * std::abs(best.value))) return best;
     std::vector<double> centre = best.at;
     for (size_t i = 1; i < box.size(); ++i) centre = towards(centre, simplex[i].at, 1.0 / static_cast<double>(i + 1));
     const auto along = [&](double share) { return evaluate(towards(centre, worst.at, share)); };
-    const Summit reflected = along(-1);
+    const Maximum reflected = along(-1);
     if (reflected.value > best.value) {
-      const Summit further = along(-2);
+      const Maximum further = along(-2);
       worst = further.value > reflected.value ? further : reflected;
     } else if (reflected.value > simplex[box.size() - 1].value) {
       worst = reflected;
-    } else if (const Summit nearer = along(reflected.value > worst.value ? -0.5 : 0.5);
+    } else if (const Maximum nearer = along(reflected.value > worst.value ? -0.5 : 0.5);
                nearer.value > std::max(reflected.value, worst.value)) {
       worst = nearer;
     } else {
@@ -52,17 +53,16 @@ Summit climb_simplex(const Evaluate& evaluate, const Summit& start, const std::v
 
 }  // namespace
 
-Summit maximise_in_box(const std::function<double(const std::vector<double>&)>& function,
-                       const std::vector<SearchRange>& box) {
+Maximum maximise_in_box(const std::function<double(const std::vector<double>&)>& function,
+                        const std::vector<SearchRange>& box) {
   const Evaluate evaluate = [&](std::vector<double> at) {
     check_interrupt();
     for (size_t i = 0; i < box.size(); ++i) at[i] = std::clamp(at[i], box[i].low, box[i].high);
     const double value = function(at);
-    return Summit{std::move(at), std::isfinite(value) ? value : -HUGE_VAL};
+    return Maximum{std::move(at), std::isfinite(value) ? value : -HUGE_VAL};
   };
-  std::vector<double> start(box.size());
-  std::ranges::transform(box, start.begin(), &SearchRange::start);
-  Summit best = evaluate(start);
+  auto start = each<double>(box, &SearchRange::start);
+  Maximum best = evaluate(start);
   // A simplex can collapse, or stall on a plateau, so the search repeats until it gains nothing.
   for (int climb = 0; climb < kMostClimbs; ++climb) {
     const double before = best.value;
@@ -70,7 +70,7 @@ Summit maximise_in_box(const std::function<double(const std::vector<double>&)>& 
       std::vector<double> at = best.at;
       for (int point = 0; point <= kScanPoints; ++point) {
         at[i] = std::lerp(box[i].low, box[i].high, 1.0 * point / kScanPoints);
-        if (Summit tried = evaluate(at); tried.value > best.value) best = std::move(tried);
+        if (Maximum tried = evaluate(at); tried.value > best.value) best = std::move(tried);
       }
     }
     best = climb_simplex(evaluate, best, box);
@@ -79,4 +79,4 @@ Summit maximise_in_box(const std::function<double(const std::vector<double>&)>& 
   return best;
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "health/wear/laws.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 const std::vector<std::string>& wear_process_names() {
   static const std::vector<std::string> names{"gamma", "inverse-gaussian", "gamma-random"};
@@ -57,4 +57,4 @@ double WearModel::typical_rate(WearState state) const {
   return process == WearProcess::Gamma ? a / b : a * (s + state.wear) / (r + a * std::pow(state.age, q));
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

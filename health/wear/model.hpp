@@ -9,7 +9,7 @@
 
 #include "health/wear/fleet.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 enum class WearProcess : std::uint8_t { Gamma, InverseGaussian, GammaRandom };
 
@@ -42,4 +42,4 @@ struct WearModel {
   double typical_rate(WearState state = {}) const;
 };
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace fewread {
+namespace fewread::health {
 
 std::vector<WearOutcome> wear_outcomes(const Fleet& fleet, double threshold, double age) {
   double file_end = -HUGE_VAL;
@@ -45,4 +45,4 @@ double usual_horizon(const std::vector<WearOutcome>& outcomes, const std::vector
   return watched[std::min(std::max(needed, (watched.size() + 1) / 2), watched.size()) - 1];
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -5,7 +5,7 @@
 
 #include "health/wear/fleet.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 /// What became of a unit after a reading. The times count from that reading.
 struct WearOutcome {
@@ -28,4 +28,4 @@ std::vector<WearOutcome> wear_outcomes(const Fleet& fleet, double threshold, dou
 /// The longest time that half of these units were watched, and at least `needed` of them if there are so many.
 double usual_horizon(const std::vector<WearOutcome>& outcomes, const std::vector<size_t>& units, size_t needed);
 
-}  // namespace fewread
+}  // namespace fewread::health

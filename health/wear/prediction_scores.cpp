@@ -5,7 +5,7 @@
 
 #include "health/wear/conformal.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 constexpr int kBrierTimes = 40;
@@ -66,4 +66,4 @@ double integrated_brier_score(const std::vector<WearOutcome>& outcomes, const We
   return times > 0 ? sum / times / static_cast<double>(outcomes.size()) : NAN;
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -4,7 +4,7 @@
 #include "health/wear/model.hpp"
 #include "health/wear/outcomes.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 /// Among pairs in which one unit certainly crossed first, the share where its predicted life was the shorter. A tie
 /// counts a half.
@@ -16,4 +16,4 @@ double concordance(const std::vector<WearOutcome>& outcomes, const std::vector<d
 double integrated_brier_score(const std::vector<WearOutcome>& outcomes, const WearModel& model, double threshold,
                               double horizon);
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -4,7 +4,7 @@
 #include <boost/math/tools/toms748_solve.hpp>
 #include <cmath>
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 constexpr double kSearchedFactor = 1e6;
@@ -77,4 +77,4 @@ WearTrajectory project_wear(const WearModel& model, double threshold, const std:
   return path;
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -4,7 +4,7 @@
 
 #include "health/wear/model.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 /// The time from `state` by which the threshold is reached with this probability. It is 0 for a unit that has reached
 /// it, and infinite past a million times the typical time.
@@ -27,4 +27,4 @@ struct WearTrajectory {
 WearTrajectory project_wear(const WearModel& model, double threshold, const std::vector<WearState>& history = {},
                             double band = 0.9);
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -5,7 +5,7 @@
 #include "health/wear/calibration.hpp"
 #include "health/wear/coverage_tally.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 /// A unit of the target, with the bound that the source gives it.
@@ -99,4 +99,4 @@ WearTransfer transfer_wear(const Fleet& source, const Fleet& target, const Bound
   return transfer;
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

@@ -10,7 +10,7 @@
 #include "health/wear/prediction_scores.hpp"
 #include "health/wear/projection.hpp"
 
-namespace fewread {
+namespace fewread::health {
 namespace {
 
 /// Concordance looks at every pair.
@@ -87,4 +87,4 @@ double usual_history(const Fleet& fleet, double threshold) {
   return lives.empty() ? 0 : median(lives) / 3;
 }
 
-}  // namespace fewread
+}  // namespace fewread::health

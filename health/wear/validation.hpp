@@ -6,7 +6,7 @@
 
 #include "health/wear/bound.hpp"
 
-namespace fewread {
+namespace fewread::health {
 
 inline constexpr int kWearSplits = 20;
 
@@ -53,4 +53,4 @@ struct WearTransfer {
 WearTransfer transfer_wear(const Fleet& source, const Fleet& target, const BoundOptions& options, double age,
                            int splits = kWearSplits);
 
-}  // namespace fewread
+}  // namespace fewread::health

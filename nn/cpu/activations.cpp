@@ -4,7 +4,7 @@
 
 #include <new>
 
-namespace fewread {
+namespace fewread::nn {
 
 float* FloatBuffer::reserve(size_t count) {
   if (count <= capacity_) return data();
@@ -23,4 +23,4 @@ float* FloatBuffer::reserve(size_t count) {
   return data();
 }
 
-}  // namespace fewread
+}  // namespace fewread::nn

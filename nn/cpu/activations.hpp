@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <memory>
 
-namespace fewread {
+namespace fewread::nn {
 
 /// Channels are stored in multiples of this, the widest panel of any vector level. The added ones hold zeros.
 inline constexpr int kChannelGroup = 32;
@@ -59,4 +59,4 @@ class Activations {
   FloatBuffer values_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::nn

@@ -14,7 +14,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace fewread::HWY_NAMESPACE {
+namespace fewread::nn::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 using winograd::kOutputs;
 using winograd::kPoints;
@@ -187,11 +187,11 @@ void convolve_kernel(const PackedConvolution& layer, const Activations& input, c
   }
 }
 
-}  // namespace fewread::HWY_NAMESPACE
+}  // namespace fewread::nn::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace fewread {
+namespace fewread::nn {
 
 HWY_EXPORT(pack_kernel);
 HWY_EXPORT(convolve_kernel);
@@ -213,5 +213,5 @@ void PackedConvolution::sums(const Activations& input, Activations& output, Conv
   HWY_DYNAMIC_DISPATCH(convolve_kernel)(*this, input, nullptr, nullptr, output, scratch);
 }
 
-}  // namespace fewread
+}  // namespace fewread::nn
 #endif

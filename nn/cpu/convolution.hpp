@@ -5,7 +5,7 @@
 #include "nn/cpu/activations.hpp"
 #include "nn/network.hpp"
 
-namespace fewread {
+namespace fewread::nn {
 
 /// Working memory of one thread.
 struct ConvolutionScratch {
@@ -30,4 +30,4 @@ struct PackedConvolution {
   FloatBuffer weights;      ///< by slice of outputs, point and panel
 };
 
-}  // namespace fewread
+}  // namespace fewread::nn

@@ -11,7 +11,7 @@
 #include "nn/cpu/convolution.hpp"
 #include "nn/cpu/stages.hpp"
 
-namespace fewread {
+namespace fewread::nn {
 namespace {
 
 // Early layers have large maps and few weights, so they take a few images at a time and keep the maps in the cache.
@@ -136,4 +136,4 @@ std::unique_ptr<Engine> make_cpu_engine(int threads, Images images) {
   return std::make_unique<CpuEngine>(threads, std::move(images));
 }
 
-}  // namespace fewread
+}  // namespace fewread::nn

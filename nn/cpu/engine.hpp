@@ -2,8 +2,8 @@
 
 #include "nn/engine.hpp"
 
-namespace fewread {
+namespace fewread::nn {
 
 std::unique_ptr<Engine> make_cpu_engine(int threads, Images images);
 
-}  // namespace fewread
+}  // namespace fewread::nn

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "gpu/host_device.hpp"
+#include "core/host_device.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "nn/cpu/product.cpp"
@@ -12,7 +12,7 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace fewread::HWY_NAMESPACE {
+namespace fewread::nn::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr hn::ScalableTag<float> kFloats;
@@ -69,22 +69,22 @@ void multiply_kernel(const PanelProduct& shared) {
   }
 }
 
-void quantise_kernel(float* values, size_t size, Quantiser quantiser) {
+void quantise_kernel(float* values, size_t size, chip::Quantiser quantiser) {
   const auto top = hn::Set(kFloats, quantiser.top);
   size_t i = 0;
   for (; i + kLanes <= size; i += kLanes) {
-    const auto steps = hn::Mul(hn::LoadU(kFloats, values + i), hn::Set(kFloats, quantiser.steps_per_unit));
+    const auto steps = hn::Div(hn::LoadU(kFloats, values + i), hn::Set(kFloats, quantiser.step));
     const auto level = hn::Round(hn::Min(hn::Max(steps, hn::Neg(top)), top));
-    hn::StoreU(hn::Mul(level, hn::Set(kFloats, quantiser.step)), kFloats, values + i);
+    hn::StoreU(hn::Mul(hn::Div(level, top), hn::Set(kFloats, quantiser.limit)), kFloats, values + i);
   }
   for (; i < size; ++i) values[i] = quantiser(values[i]);
 }
 
-}  // namespace fewread::HWY_NAMESPACE
+}  // namespace fewread::nn::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace fewread {
+namespace fewread::nn {
 
 HWY_EXPORT(width_kernel);
 HWY_EXPORT(multiply_kernel);
@@ -94,7 +94,7 @@ int panel_width() { return HWY_DYNAMIC_DISPATCH(width_kernel)(); }
 
 void multiply_panels(const PanelProduct& product) { HWY_DYNAMIC_DISPATCH(multiply_kernel)(product); }
 
-void quantise(std::span<float> values, const Quantiser& quantiser) {
+void quantise(std::span<float> values, const chip::Quantiser& quantiser) {
   if (quantiser.top != 0) HWY_DYNAMIC_DISPATCH(quantise_kernel)(values.data(), values.size(), quantiser);
 }
 
@@ -115,5 +115,5 @@ Matrix PackedWeights::times(const Matrix& x) const {
   return result;
 }
 
-}  // namespace fewread
+}  // namespace fewread::nn
 #endif

@@ -3,11 +3,11 @@
 
 #include <span>
 
+#include "chip/quantiser.hpp"
 #include "core/matrix.hpp"
 #include "nn/cpu/activations.hpp"
-#include "nn/quantiser.hpp"
 
-namespace fewread {
+namespace fewread::nn {
 
 /// The outputs of one panel at the current vector level: two vectors. A panel is stored as depth x width.
 int panel_width();
@@ -41,6 +41,6 @@ class PackedWeights {
 };
 
 /// values = quantiser(values).
-void quantise(std::span<float> values, const Quantiser& quantiser);
+void quantise(std::span<float> values, const chip::Quantiser& quantiser);
 
-}  // namespace fewread
+}  // namespace fewread::nn

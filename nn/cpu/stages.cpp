@@ -4,7 +4,7 @@
 
 #include "core/vector_math.hpp"
 
-namespace fewread {
+namespace fewread::nn {
 namespace {
 
 /// Keeps a NaN in `top`, so that an overflow reaches the logits.
@@ -117,4 +117,4 @@ void add_pass(const AnalogPass& pass, const PackedWeights& weights, const Unfold
   });
 }
 
-}  // namespace fewread
+}  // namespace fewread::nn

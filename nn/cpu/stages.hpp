@@ -9,7 +9,7 @@
 #include "nn/cpu/activations.hpp"
 #include "nn/cpu/product.hpp"
 
-namespace fewread {
+namespace fewread::nn {
 
 /// The first layer's input, for `count` images from `first` on.
 void normalise(const Network& network, const Images& images, int first, int count, Activations& output);
@@ -39,4 +39,4 @@ class UnfoldedInput {
 /// sums += row gains o ADC(W DAC(column gains o x)), where `weights` are the pass's own.
 void add_pass(const AnalogPass& pass, const PackedWeights& weights, const UnfoldedInput& input, Activations& sums);
 
-}  // namespace fewread
+}  // namespace fewread::nn

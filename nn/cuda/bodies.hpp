@@ -5,10 +5,10 @@
 #include <cmath>
 #include <cstdint>
 
-#include "nn/quantiser.hpp"
+#include "chip/quantiser.hpp"
 #include "nn/winograd.hpp"
 
-namespace fewread::cuda {
+namespace fewread::nn::cuda {
 
 /// Tensor cores want channels in multiples of 8.
 inline constexpr int kChannelGroup = 8;
@@ -248,7 +248,7 @@ struct TileLines {
   int first;
   int count;
   const float* gains;
-  Quantiser converter;
+  chip::Quantiser converter;
 };
 
 /// What a tile's DACs put on its columns: positions x columns.
@@ -285,4 +285,4 @@ struct SenseTile {
 template <typename Body>
 void launch(const Body& body);
 
-}  // namespace fewread::cuda
+}  // namespace fewread::nn::cuda

@@ -16,7 +16,7 @@
 #include "gpu/runtime.hpp"
 #include "nn/cuda/bodies.hpp"
 
-namespace fewread::cuda {
+namespace fewread::nn::cuda {
 namespace {
 
 /// The values in a batch's largest buffer: 1.2 GB in fp32, which is 1,024 images of ResNet-9.
@@ -25,15 +25,16 @@ constexpr std::int64_t kBatchValues = std::int64_t{9} << 25;
 template <typename Body>
 void start(const Body& body) {
   launch(body);
-  check_cuda(cudaGetLastError(), "starting a kernel");
+  gpu::check_cuda(cudaGetLastError(), "starting a kernel");
 }
 
 /// cuDNN would silently compute in fp32 on an older card.
 void require_tf32() {
   int major = 0;
-  check_cuda(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0), "reading the card's generation");
+  gpu::check_cuda(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0),
+                  "reading the card's generation");
   if (major < 8)
-    refuse("--precision: tf32 needs an Ampere GPU or a later one, and this is {}. Use fp16 or fp32.", gpu_name());
+    refuse("--precision: tf32 needs an Ampere GPU or a later one, and this is {}. Use fp16 or fp32.", gpu::gpu_name());
 }
 
 /// The size of equal batches. It depends on the network and the image count alone, and so do the results.
@@ -57,7 +58,7 @@ class Device {
  public:
   Device(Precision precision, const Images& images) : precision_(precision), images_(images.count()) {
     if (precision == Precision::Tf32) require_tf32();
-    if (precision != Precision::Fp32) cudnn_ = Cudnn::load();
+    if (precision != Precision::Fp32) cudnn_ = gpu::Cudnn::load();
     pixels_.upload(std::span(images.pixels));
   }
 
@@ -84,11 +85,11 @@ class Device {
 
  private:
   struct Pass {
-    DeviceBuffer weights, row_gains, col_gains;
+    gpu::DeviceBuffer weights, row_gains, col_gains;
   };
 
   struct Layer {
-    DeviceBuffer given, weights, bias;
+    gpu::DeviceBuffer given, weights, bias;
     std::vector<Pass> passes;
   };
 
@@ -175,7 +176,8 @@ class Device {
 
   template <typename T>
   void run_direct(size_t index, Maps input, Maps output, const Epilogue<T>& epilogue) {
-    const GpuConvolution shape{input.images, input.side, input.channels, output.channels, std::is_same_v<T, __half>};
+    const gpu::GpuConvolution shape{input.images, input.side, input.channels, output.channels,
+                                    std::is_same_v<T, __half>};
     const Layer& layer = layers_[index];
     cudnn_->convolve(shape, maps_[index].data<T>(), layer.weights.data<T>(), sums_.reserve<T>(output.size()));
     start(Finish<T>{sums_.data<T>(), output, epilogue});
@@ -202,18 +204,18 @@ class Device {
 
   Precision precision_;
   int images_;
-  Cublas cublas_;
-  std::unique_ptr<Cudnn> cudnn_;
+  gpu::Cublas cublas_;
+  std::unique_ptr<gpu::Cudnn> cudnn_;
   std::vector<Layer> layers_;
-  std::vector<DeviceBuffer> maps_;  ///< each layer's input, and the last one's output
-  DeviceBuffer pixels_, operands_, products_, sums_, features_, classifier_;
+  std::vector<gpu::DeviceBuffer> maps_;  ///< each layer's input, and the last one's output
+  gpu::DeviceBuffer pixels_, operands_, products_, sums_, features_, classifier_;
 };
 
 class CudaEngine final : public Engine {
  public:
   CudaEngine(Precision precision, const Images& images) : Engine(images.labels), device_(precision, images) {}
 
-  std::string device() const override { return gpu_name(); }
+  std::string device() const override { return gpu::gpu_name(); }
 
  private:
   Matrix run(const Network& network, const AnalogLayers* analog) const override {
@@ -226,9 +228,9 @@ class CudaEngine final : public Engine {
 };
 
 }  // namespace
-}  // namespace fewread::cuda
+}  // namespace fewread::nn::cuda
 
-std::unique_ptr<fewread::Engine> fewread::make_cuda_engine(Precision precision, const Images& images) {
+std::unique_ptr<fewread::nn::Engine> fewread::nn::make_cuda_engine(Precision precision, const Images& images) {
   return std::make_unique<cuda::CudaEngine>(precision, images);
 }
 #endif

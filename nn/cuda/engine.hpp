@@ -2,9 +2,9 @@
 
 #include "nn/engine.hpp"
 
-namespace fewread {
+namespace fewread::nn {
 
 /// Defined only in a build with CUDA.
 std::unique_ptr<Engine> make_cuda_engine(Precision precision, const Images& images);
 
-}  // namespace fewread
+}  // namespace fewread::nn

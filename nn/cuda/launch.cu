@@ -2,7 +2,7 @@
 
 #include "nn/cuda/bodies.hpp"
 
-namespace fewread::cuda {
+namespace fewread::nn::cuda {
 
 constexpr int kBlockThreads = 256;
 
@@ -32,4 +32,4 @@ template void launch(const PoolAll<__half>&);
 template void launch(const DriveTile&);
 template void launch(const SenseTile&);
 
-}  // namespace fewread::cuda
+}  // namespace fewread::nn::cuda

@@ -8,16 +8,32 @@ from . import _libraries  # isort: split
 with _libraries.explained():
     from ._core import InputError, version
 
-from ._claims import Run, ledger, read_run, register, reproduce, run
 from ._decoder import Answer, Decoder, FaultMap, Noise, Request
 from ._locate import locate, probes
 from ._mma import mma, mma_words
 from ._ranks import is_first_rank
 from ._reading import Direction, OutputRange, Probes, Reader, Readings, Reference
 from ._results import Record, StudyResult, Table
-from ._studies import budget, drift, loop, table
 from ._tile import Tile
-from ._verbs import certify, grade, infer, new, report, screen, wear
+from ._verbs import (
+    Run,
+    budget,
+    certify,
+    drift,
+    grade,
+    infer,
+    ledger,
+    loop,
+    new,
+    read_run,
+    register,
+    report,
+    reproduce,
+    run,
+    screen,
+    table,
+    wear,
+)
 
 __version__ = version()
 __all__ = [

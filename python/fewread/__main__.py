@@ -3,8 +3,9 @@
 import os
 import signal
 import sys
+from pathlib import Path
 
-from ._command import COMMAND
+COMMAND = Path(__file__).parent / "bin" / "fewread"
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Python values as the words of a command line, which the command's own parser then checks."""
+"""Python values as a verb's flags, which the library then checks as it does the command's."""
 
 import csv
 import hashlib
@@ -7,11 +7,11 @@ import io
 import json
 import os
 import re
-import tempfile
 import textwrap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -34,6 +34,7 @@ class Option(NamedTuple):
     choices: list[str]
 
 
+_YAML = ("chip", "believed", "config", "device")
 VERBS = _core.verbs()
 OPTIONS = {
     verb: {option[0].replace("-", "_"): Option(*option) for option in entry["options"]} for verb, entry in VERBS.items()
@@ -80,6 +81,11 @@ def _is_list(value: object) -> bool:
     return isinstance(value, Iterable) and not isinstance(value, str | Mapping) and getattr(value, "ndim", 1) > 0
 
 
+def _is_shape(option: Option, value: Any) -> bool:
+    """A tuple of two numbers is (rows, cols), where any other sequence of shapes sweeps."""
+    return option.kind == "shape" and isinstance(value, tuple) and len(value) == 2 and not any(map(_is_list, value))
+
+
 def _file_of(key: str, value: Any) -> tuple[str, bytes]:
     """The suffix and the contents of a file that holds a table, a mapping or an array."""
     if isinstance(value, Record) and "cells" in value:  # a fault map, whose whole lines have one index
@@ -89,8 +95,10 @@ def _file_of(key: str, value: Any) -> tuple[str, bytes]:
             return ".json", json.dumps(counts | {"cells": cells, "lines": value.lines.rows}).encode()
         rows = [*value.cells.rows, *({line["kind"]: line["index"]} for line in value.lines.rows)]
         value = {name: [row.get(name) for row in rows] for name in ("row", "col", "deviation")}
-    if isinstance(value, Mapping) and not all(map(_is_list, value.values())):
-        return ".yaml", json.dumps(value, default=lambda item: np.asarray(item).tolist(), ensure_ascii=False).encode()
+    if isinstance(value, Mapping) and (key in _YAML or not all(map(_is_list, value.values()))):
+        shapes = {name: _word(entry) for name, entry in value.items() if name == "tile" and isinstance(entry, tuple)}
+        plain = lambda item: np.asarray(item).tolist() if _is_list(item) else _word(item)  # noqa: E731
+        return ".yaml", json.dumps({**value, **shapes}, default=plain, ensure_ascii=False).encode()
     if hasattr(value, "keys") and all(isinstance(name, str) for name in value):
         columns = [np.asarray(value[name], dtype=object).tolist() for name in value]
         if len(set(map(len, columns))) > 1:
@@ -107,65 +115,61 @@ def _file_of(key: str, value: Any) -> tuple[str, bytes]:
     return ".npy", contents.getvalue()
 
 
-def digest_of(key: str, value: Any) -> str:
-    """Of a path, or of the contents of what is given in place of a file."""
-    with suppress(TypeError, ValueError):
-        return hashlib.sha256(_file_of(key, value)[1]).hexdigest()[:16]
-    return hashlib.sha256(_word(value).encode()).hexdigest()[:16]
-
-
 @contextmanager
-def words_of(
+def flags_of(
     verb: str, arguments: Iterable[object], options: Mapping[str, Any], keep: Any = None
-) -> Iterator[list[str]]:
-    """Arrays and tables become files, which last for the context, or stay in the folder `keep`."""
+) -> Iterator[tuple[list[str], dict[str, str]]]:
+    """Arrays and tables are held in memory for the context. With `keep`, they are saved in that folder instead."""
     names: dict[str, str] = {}
+    held: list[_core.HeldInput] = []
     kept: list[Path] = []
-    with tempfile.TemporaryDirectory(prefix="fewread-") as scratch:
 
-        def file_for(key: str, value: object) -> str:
-            if isinstance(value, str | int | os.PathLike):
-                return _word(value)
-            try:
-                suffix, contents = _file_of(key, value)
-                # Named by its contents, so that an interrupted run finds its journal again.
-                path = Path(keep or scratch) / f"{key}-{hashlib.sha256(contents).hexdigest()[:12]}{suffix}"
-                if not path.exists():
-                    kept.extend(each for each in (path, *path.parents) if not each.exists())
-                    path.parent.mkdir(parents=True, exist_ok=True)
-                    part = path.with_suffix(f".{os.getpid()}.part")
-                    part.write_bytes(contents)
-                    part.replace(path)
-            except (TypeError, ValueError, OSError) as error:
-                raise InputError(f"{key} cannot be passed on: {error}. Give a path, an array or a table.") from None
-            names[str(path)] = key
-            return str(path)
-
-        def flag(key: str, value: Any) -> str:
-            option = OPTIONS[verb].get(key)
-            word: Callable[[object], str] = _word
-            if option and option.kind == "input":
-                word = lambda item: file_for(key, item)  # noqa: E731
-            if option and option.takes_list and isinstance(value, Mapping):
-                value = [_word({name: entry}) for name, entry in value.items()]
-            several = option and option.takes_list and _is_list(value)
-            text = ",".join(map(word, value)) if several else word(value)
-            if option and _is_list(value) and not several and option.kind not in ("shape", "input", "text"):
-                raise InputError(f"{key} takes one value here, not a list.")
-            if not text:
-                raise InputError(f"{key} is empty. Give a value, or leave it out.")
-            return f"--{key.replace('_', '-')}={text}"
-
+    def input_for(key: str, value: object) -> str:
+        if isinstance(value, str | int | os.PathLike):
+            return _word(value)
         try:
-            flags = [flag(key, value) for key, value in options.items() if value is not None]
-            yield [*flags, "--", *(file_for("argument", each) for each in arguments if each is not None)]
-        except InputError as error:
-            for path in kept:
-                with suppress(OSError):
-                    path.rmdir() if path.is_dir() else path.unlink()
-            if names:
-                error.args = (re.sub("|".join(map(re.escape, names)), lambda path: names[path[0]], str(error)),)
-            raise
+            suffix, contents = _file_of(key, value)
+            # Named by its contents, so that an interrupted run finds its journal again.
+            stem = f"{key}-{hashlib.sha256(contents).hexdigest()[:12]}"
+            path = Path(keep, stem + suffix) if keep else Path(f"<{stem}>{suffix}")
+            if not keep:
+                held.append(_core.hold_input(str(path), contents))
+            elif not path.exists():
+                kept.extend(each for each in (path, *path.parents) if not each.exists())
+                path.parent.mkdir(parents=True, exist_ok=True)
+                part = path.with_suffix(f".{os.getpid()}.part")
+                part.write_bytes(contents)
+                part.replace(path)
+        except (TypeError, ValueError, OSError) as error:
+            raise InputError(f"{key} cannot be passed on: {error}. Give a path, an array or a table.") from None
+        names[str(path)] = key
+        return str(path)
+
+    def text_for(key: str, value: Any) -> str:
+        option = OPTIONS[verb].get(key)
+        word = partial(input_for, key) if option and option.kind == "input" else _word
+        if option and option.takes_list and option.kind != "input" and isinstance(value, Mapping):
+            value = [_word({name: entry}) for name, entry in value.items()]
+        several = option and option.takes_list and _is_list(value) and not _is_shape(option, value)
+        text = ",".join(map(word, value)) if several else word(value)
+        if option and _is_list(value) and not several and option.kind not in ("shape", "input", "text"):
+            raise InputError(f"{key} takes one value here, not a list.")
+        if not text:
+            raise InputError(f"{key} is empty. Give a value, or leave it out.")
+        return text
+
+    try:
+        flags = {key.replace("_", "-"): text_for(key, value) for key, value in options.items() if value is not None}
+        yield [input_for("argument", each) for each in arguments if each is not None], flags
+    except InputError as error:
+        for path in kept:
+            with suppress(OSError):
+                path.rmdir() if path.is_dir() else path.unlink()
+        if names:
+            error.args = (re.sub("|".join(map(re.escape, names)), lambda path: names[path[0]], str(error)),)
+        raise
+    finally:
+        held.clear()
 
 
 def decoders_among(options: Mapping[str, Any]) -> list[type[Decoder]]:

@@ -1,18 +1,12 @@
 from __future__ import annotations
 
 import json
-import tempfile
-from collections.abc import Callable, Mapping
-from pathlib import Path
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from . import _core
-from ._command import output_of
+from ._call import call
 from ._core import InputError
-from ._decoder import declarations
-from ._keywords import decoders_among, documented, words_of
+from ._keywords import decoders_among, documented
 from ._reading import DIRECTIONS, Direction, Matrix, Probes, Reader, Readings, Reference
 from ._results import Record, from_json, table_of_rows
 from ._tile import Tile
@@ -27,23 +21,11 @@ _SUSPECT = _CELL | {"probability": "float64"}
 _TABLES = {"cells": _SUSPECT, "doubtful": _SUSPECT, "truth": _CELL, "lines": {"kind": "str", "index": "int64"}}
 
 
-def _fault_map(printed: str) -> Record:
-    parts = json.loads(printed)
+def _fault_map(reply: dict[str, Any]) -> Record:
+    parts = json.loads(reply["json"])
     found = Record({k: table_of_rows(v, _TABLES[k]) if k in _TABLES else from_json(v) for k, v in parts.items()})
-    found.exit_status = int(found.status not in ("clean", "located"))
+    found.text, found.exit_status = reply["text"], reply["status"]
     return found
-
-
-def _against_reference(source: object, reference: Reference, options: Mapping[str, Any]) -> tuple[str, str]:
-    own = declarations(decoders_among(options))
-    if callable(source):
-        source = Reader(source, reference.shape)
-    with words_of("locate", (), options) as words:
-        if isinstance(source, Reader):
-            return _core.locate_with_reader(source._handle, reference._handle, words, own)
-        if isinstance(source, Readings) and not own:
-            return _core.locate_in_readings(source, reference._handle, words)
-    raise InputError("a Reference goes with a Reader, or with Readings and a built-in method. Give one of those first.")
 
 
 @documented("locate")
@@ -70,12 +52,14 @@ def locate(
             )
         reference = Tile(weights=reference).reference
     if isinstance(reference, Reference):
-        printed, text = _against_reference(source, reference, given)
-        found = _fault_map(printed)
-        found.text = text
-        return found
-    if given.get("format"):
-        raise InputError("format has no effect here: the result is a Record. Give out for files.")
+        source = Reader(source, reference.shape) if callable(source) else source
+        if not isinstance(source, Reader) and (not isinstance(source, Readings) or decoders_among(given)):
+            raise InputError(
+                "a Reference goes with a Reader, or with Readings and a built-in method. Give one of those first."
+            )
+        return _fault_map(
+            call("locate", (), given, tile=(source._handle if isinstance(source, Reader) else source, reference))
+        )
     if isinstance(source, Readings):
         for each in (each for each in DIRECTIONS if len(source.probes[each])):
             given |= {f"{each}_in": source.probes[each], f"{each}_out": source.outputs[each]}
@@ -83,19 +67,10 @@ def locate(
         given["hardware"] = source
     elif source is not None:
         raise InputError(f"a {type(source).__name__} cannot be read. Give a Tile, a Reader, Readings or a function.")
-    return _fault_map(output_of("locate", (), given | {"reference": reference, "format": "json"})[1])
+    return _fault_map(call("locate", (), given | {"reference": reference}))
 
 
 @documented("probes")
 def probes(**options: Unpack[ProbesOptions]) -> Probes:
     """The vectors to apply to your own tile, one a row. A direction that has none has no rows."""
-    with tempfile.TemporaryDirectory(prefix="fewread-") as scratch:
-        _, printed = output_of("probes", (), {**options, "out": options.get("out") or scratch, "format": "json"})
-        files = {Path(row["file"]).name: row["file"] for row in json.loads(printed)}
-        forward, transposed = (
-            np.loadtxt(files[name], np.float32, delimiter=",", ndmin=2)
-            if name in files
-            else np.empty((0, 0), np.float32)
-            for name in ("forward-in.csv", "transposed-in.csv")
-        )
-    return Probes(forward, transposed)
+    return Probes(*call("probes", (), options)["probes"])

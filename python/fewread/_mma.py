@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _core
 from ._core import InputError
 from ._interrupt import interruptibly
-from ._keywords import documented, words_of
+from ._keywords import documented, flags_of
 from ._reading import matrix
 
 if TYPE_CHECKING:
@@ -30,8 +30,8 @@ def mma(a: ArrayLike, b: ArrayLike, c: ArrayLike | None = None, **options: Unpac
         added = None if c is None else matrix(np.broadcast_to(c, shape).reshape(len(left), right.shape[1]), "c")
     except ValueError:
         raise InputError(f"c is not real numbers that fit the product, whose shape is {shape}.") from None
-    with words_of("mma", (), options) as words:
-        return interruptibly(lambda: _core.multiply_add(left, right, added, words)).reshape(shape)[()]
+    with flags_of("mma", (), options) as (_, flags):
+        return interruptibly(lambda: _core.multiply_add(left, right, added, flags)).reshape(shape)[()]
 
 
 @documented("mma", without=("out", "timing", "alpha", "beta"))
@@ -44,6 +44,6 @@ def mma_words(a: ArrayLike, b: ArrayLike, c: ArrayLike = 0, **options: Unpack[Mm
         raise InputError(f"a has {x.shape[-1]} words to a sum, and b has {y.shape[-1]}. Give as many of each.")
     shape = np.broadcast_shapes(x.shape[:-1], y.shape[:-1], z.shape[:-1])
     rows = np.concatenate([np.broadcast_to(part.astype(np.uint32), (*shape, part.shape[-1])) for part in parts], -1)
-    with words_of("mma", (), options) as words:
-        results = interruptibly(lambda: _core.dot_words(np.ascontiguousarray(rows.reshape(-1, rows.shape[-1])), words))
+    with flags_of("mma", (), options) as (_, flags):
+        results = interruptibly(lambda: _core.dot_words(np.ascontiguousarray(rows.reshape(-1, rows.shape[-1])), flags))
     return np.array(results, np.uint32).reshape(shape)

@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from . import _core
-from ._keywords import documented, words_of
+from ._keywords import documented, flags_of
 from ._reading import Matrix, Reference, reader_of
 from ._results import Table, table_of_columns
 
@@ -26,8 +26,8 @@ class Tile:
         self._build(copy.deepcopy(dict(options)), [], 0)
 
     def _build(self, options: dict[str, Any], edits: list[tuple[int, int, str]], generation: int) -> Tile:
-        with words_of("tile", (), options) as words:
-            self._handle = _core.make_tile(words, edits, generation)
+        with flags_of("tile", (), options) as (_, flags):
+            self._handle = _core.make_tile(flags, edits, generation)
         self._options, self._edits, self._generation = options, edits, generation
         self.reader = reader_of(self._handle.reader())
         self.reference = Reference(self._handle.reference())

@@ -1,43 +1,115 @@
-"""The verbs that the bundled command runs. Wherever one reads a file, an array, a table or a mapping serves too.
+"""The verbs. Wherever one reads a file, an array, a table or a mapping serves too.
 
-Each returns its JSON as a Table or a Record, whose `exit_status` is 1 where a check failed. With `format`, the result
+A study returns its tables, and `methods` may hold Decoder classes; `decoders` is for those that a file names. Each
+other verb returns its JSON as a Table or a Record, whose `exit_status` is 1 where a check failed. With `format`, the result
 is a Record whose `text` is what the command printed.
 """
 
 from __future__ import annotations
 
+import json
 import os
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal
 
-from ._command import result_of
+from . import _core
+from ._call import call, result_of
 from ._core import InputError
-from ._keywords import digest_of, documented
-from ._reading import Reader
-from ._results import StudyResult
+from ._decoder import Decoder
+from ._keywords import documented
+from ._results import Record, StudyResult, from_json
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from ._options import (
-        CertifyOptions,
-        GradeOptions,
-        InferOptions,
-        NewOptions,
-        ReportOptions,
-        ScreenOptions,
-        WearOptions,
-    )
+    from . import _options
+
+
+class Run(Record):
+    """id, claim, verdict, counted, entry, seed, folder and clauses, with the study's tables in `result`."""
+
+    result: StudyResult
+
+
+@documented("table")
+def table(*, decoders: Iterable[type[Decoder]] = (), **options: Unpack[_options.TableOptions]) -> StudyResult:
+    """Counts the reads that each method needs to locate stuck cells."""
+    return StudyResult(call("table", (), options, decoders)["tables"])
+
+
+@documented("budget")
+def budget(*, decoders: Iterable[type[Decoder]] = (), **options: Unpack[_options.BudgetOptions]) -> StudyResult:
+    """Finds the fewest reads that meet a target."""
+    return StudyResult(call("budget", (), options, decoders)["tables"])
+
+
+@documented("drift")
+def drift(**options: Unpack[_options.DriftOptions]) -> StudyResult:
+    """Compares corrections for drift."""
+    return StudyResult(call("drift", (), options, ())["tables"])
+
+
+@documented("loop")
+def loop(*, decoders: Iterable[type[Decoder]] = (), **options: Unpack[_options.LoopOptions]) -> StudyResult:
+    """Simulates a chip's life: locate, confirm and remap. A decoder of your own needs `reads` in its designs."""
+    return StudyResult(call("loop", (), options, decoders)["tables"])
+
+
+@documented("register")
+def register(
+    file: str | os.PathLike[str],
+    /,
+    *,
+    decoders: Iterable[type[Decoder]] = (),
+    **options: Unpack[_options.RegisterOptions],
+) -> Record:
+    """Puts a claim on the ledger, with the hash of each decoder's source. Gives its id, status, entry and hash."""
+    return Record(json.loads(call("register", [file], options, decoders)["json"])[0])
+
+
+@documented("run")
+def run(
+    file: str | os.PathLike[str], /, *, decoders: Iterable[type[Decoder]] = (), **options: Unpack[_options.RunOptions]
+) -> Run:
+    """Runs a registered claim and records its verdict."""
+    reply = call("run", [file], options, decoders)
+    done = Run(from_json(json.loads(reply["json"])))
+    done.text, done.result, done.exit_status = reply["text"], StudyResult(reply["tables"]), reply["status"]
+    return done
+
+
+@documented("ledger")
+def ledger(
+    action: Literal["show", "verify", "reproduce"] = "show",
+    which: str | int | None = None,
+    /,
+    **options: Unpack[_options.LedgerOptions],
+) -> Any:
+    """A Table of the claims or of their reproductions, or a Record of the check."""
+    return result_of("ledger", [action, which], options)
+
+
+def reproduce(
+    claim: str, /, *, decoders: Iterable[type[Decoder]] = (), **options: Unpack[_options.LedgerOptions]
+) -> Record:
+    """Runs a claim's counted run again, with its decoders. The outcome is identical, same-verdict or different."""
+    row = json.loads(call("ledger", ["reproduce", claim], options, decoders)["json"])[0]
+    return Record({name: row[name] for name in ("entry", "outcome", "recorded", "now")})
+
+
+def read_run(folder: str | os.PathLike[str], /) -> StudyResult:
+    """The tables in a run's folder, or in the `out` of a study."""
+    return StudyResult(_core.stored(os.fspath(folder)))
 
 
 @documented("new")
-def new(file: str | os.PathLike[str], /, **options: Unpack[NewOptions]) -> Any:
+def new(file: str | os.PathLike[str], /, **options: Unpack[_options.NewOptions]) -> Any:
     """Writes a criteria file to start from."""
     return result_of("new", [file], options)
 
 
 @documented("grade")
-def grade(criteria: Any, /, **options: Unpack[GradeOptions]) -> Any:
+def grade(criteria: Any, /, **options: Unpack[_options.GradeOptions]) -> Any:
     """Grades a criteria file, or a mapping with its keys, on any table of `metrics`. A study brings its instances."""
     metrics = options.get("metrics")
     if isinstance(metrics, StudyResult) and options.get("instances") is None:
@@ -46,29 +118,25 @@ def grade(criteria: Any, /, **options: Unpack[GradeOptions]) -> Any:
 
 
 @documented("infer")
-def infer(**options: Unpack[InferOptions]) -> Any:
+def infer(**options: Unpack[_options.InferOptions]) -> Any:
     """Measures a network's accuracy."""
     return result_of("infer", (), options)
 
 
 @documented("report")
-def report(*folders: str | os.PathLike[str], **options: Unpack[ReportOptions]) -> Any:
+def report(*folders: str | os.PathLike[str], **options: Unpack[_options.ReportOptions]) -> Any:
     """Writes one HTML page for these runs, or for the whole ledger."""
     return result_of("report", folders, options)
 
 
 @documented("screen")
-def screen(probe: str, /, *files: str | os.PathLike[str], **options: Unpack[ScreenOptions]) -> Any:
+def screen(probe: str, /, *files: str | os.PathLike[str], **options: Unpack[_options.ScreenOptions]) -> Any:
     """Screens a device or a tile for silent errors. `hardware` may be a Reader or a function."""
-    hardware = options.get("hardware")
-    if (isinstance(hardware, Reader) or callable(hardware)) and not options.get("part"):
-        # The command's own default would differ from call to call, and no result would find its self-test.
-        options["part"] = "tile-" + digest_of("reference", options.get("reference"))
     return result_of("screen", [probe, *files], options)
 
 
 @documented("wear")
-def wear(fleet: Any, /, **options: Unpack[WearOptions]) -> Any:
+def wear(fleet: Any, /, **options: Unpack[_options.WearOptions]) -> Any:
     """Fits a wear model to a file or a table of unit, time and wear, or to a `loop` of one policy."""
     if isinstance(fleet, StudyResult):
         names = [name for name in fleet.extras if name.startswith("wear-")]
@@ -79,7 +147,7 @@ def wear(fleet: Any, /, **options: Unpack[WearOptions]) -> Any:
 
 
 @documented("certify")
-def certify(record: Any = None, /, **options: Unpack[CertifyOptions]) -> Any:
+def certify(record: Any = None, /, **options: Unpack[_options.CertifyOptions]) -> Any:
     """Gives a part's certificate. A record that is a mapping stands for keywords, so its paths count from here."""
     if isinstance(record, Mapping):
         keywords = {key.replace("-", "_"): value for key, value in record.items() if key != "format"}

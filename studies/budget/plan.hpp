@@ -1,33 +1,30 @@
 #pragma once
 
+#include <vector>
+
 #include "studies/budget/target.hpp"
-#include "studies/setup/check_cost.hpp"
-#include "studies/study.hpp"
 #include "studies/trials/grid.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 inline constexpr const char* kFullReadout = "full-readout";
 
-/// The checked settings of the budget study.
-struct BudgetPlan {
-  static Options options(const std::vector<Method>& offered);
-  BudgetPlan(const Settings& given, const std::vector<Method>& offered);
-
+/// What the budget study is asked for.
+struct BudgetPlan : Grid {
   /// For each split and attempt; the same number on every evaluation tile.
   int instances(Condition condition, const Target& target) const;
+  /// At which a design must serve, in seconds; the last is the chip's.
+  std::vector<double> ages() const;
   std::vector<Condition> at_each_age(Condition condition) const;
+  /// The methods, and then full readout if it is not among them, since it is the yardstick.
+  std::vector<Method> with_yardstick() const;
+  /// Refuses a target that the instances cannot show, and a sweep past the limit on trials.
   StudyLayout layout() const;
 
-  Settings settings;
-  WeightSource weights;
-  TileSetup setup;
-  Chip chip;
-  std::vector<Method> methods;  ///< those asked for, then full readout if it was not, since it is the yardstick
-  size_t listed = 0;            ///< how many were asked for
-  std::vector<Condition> conditions;
   std::vector<Target> targets;
-  std::vector<double> ages;  ///< at which a design must serve, in seconds; the last is the setup's
+  int max_instances = 0;
+  bool one_age = false;
+  double check_interval = 0;  ///< in seconds; 0 for none
 };
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -5,7 +5,7 @@
 #include "core/interrupt.hpp"
 #include "core/statistics.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 constexpr int kFaultsWanted = 12'000;
@@ -21,7 +21,7 @@ Both<double> signed_share(const Batch& batch, const TileBank& bank) {
   for (int i = 0; i < kInstancesForProbes; ++i) {
     const Instance instance(bank, batch.condition, batch.first + i);
     Answer answer;
-    instance.run(instance.plan(batch.contender), &answer);
+    instance.run(instance.plan(batch.designed), &answer);
     for (const Direction direction : kDirections) {
       const Matrix& probes = answer.readings.probes[direction];
       all[direction] += probes.rows();
@@ -56,10 +56,10 @@ DesignProfile profile_design(const Batch& batch, const TileBank& bank, Executor&
     check_interrupt();
     const Instance instance(bank, batch.condition, batch.first + static_cast<int>(i));
     Answer answer;
-    instance.run(instance.plan(batch.contender), &answer);
+    instance.run(instance.plan(batch.designed), &answer);
     std::ranges::sort(answer.map.cells, {}, &Suspect::cell);
     std::vector<SizedFault> faults;
-    for (const Fault& fault : instance.visible()) {
+    for (const sim::Fault& fault : instance.visible()) {
       faults.push_back({static_cast<float>(std::abs(fault.deviation) / instance.tile().blueprint().top()),
                         std::ranges::binary_search(answer.map.cells, fault.cell, {}, &Suspect::cell)});
     }
@@ -75,4 +75,4 @@ DesignProfile profile_design(const Batch& batch, const TileBank& bank, Executor&
   return {smallest_reliable_size(faults), median(missed), signed_share(batch, bank)};
 }
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -6,7 +6,7 @@
 
 #include "studies/trials/batch.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 /// A visible fault, with its deviation as a share of the largest weight.
 struct SizedFault {
@@ -27,4 +27,4 @@ double smallest_reliable_size(std::vector<SizedFault> faults);
 /// Replays the first instances of a batch, as many as hold 12,000 faults.
 DesignProfile profile_design(const Batch& batch, const TileBank& bank, Executor& executor, Stage stage);
 
-}  // namespace fewread
+}  // namespace fewread::studies

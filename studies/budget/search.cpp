@@ -1,6 +1,6 @@
 #include "studies/budget/search.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 struct Question {
@@ -11,11 +11,11 @@ struct Question {
   int instances;
 };
 
-std::vector<Question> questions_of(const BudgetPlan& plan) {
+std::vector<Question> questions_of(const BudgetPlan& plan, const std::vector<Method>& methods) {
   std::vector<Question> questions;
-  for (const Condition condition : plan.conditions) {
+  for (const Condition condition : plan.conditions()) {
     for (const Target& target : plan.targets) {
-      for (const Method& method : plan.methods)
+      for (const Method& method : methods)
         questions.push_back({questions.size(), &method, condition, target, plan.instances(condition, target)});
     }
   }
@@ -28,7 +28,7 @@ Selection choose(const BudgetPlan& plan, const std::vector<Question>& questions,
   for (const Question& question : questions) {
     searches.push_back({.method = question.method,
                         .conditions = plan.at_each_age(question.condition),
-                        .instances = std::vector<int>(plan.ages.size(), question.instances),
+                        .instances = std::vector<int>(plan.ages().size(), question.instances),
                         .rung_by_rung = question.method->name == kFullReadout,
                         .later_runs = 2});  // the test, and the profile
     question.target.require(searches.back(), attempt);
@@ -52,8 +52,9 @@ void add_profiles(std::vector<Budget>& budgets, const TileBank& bank, Executor& 
 
 }  // namespace
 
-std::vector<Budget> find_budgets(const BudgetPlan& plan, const TileBank& calibration, const TileBank& evaluation,
-                                 Executor& executor, std::map<std::string, Table>& extras) {
+std::vector<Budget> find_budgets(const BudgetPlan& plan, const std::vector<Method>& methods,
+                                 const TileBank& calibration, const TileBank& evaluation, Executor& executor,
+                                 std::map<std::string, Table>& extras) {
   Table& tests = extras["attempts"] = Table({mean_column("method"),
                                              mean_column("noise"),
                                              mean_column("faults"),
@@ -66,7 +67,7 @@ std::vector<Budget> find_budgets(const BudgetPlan& plan, const TileBank& calibra
                                              {"meets_bar", ColumnType::Boolean}});
   std::vector<Budget> budgets;
   double share_done = 0;
-  std::vector<Question> open = questions_of(plan);
+  std::vector<Question> open = questions_of(plan, methods);
   for (int round = 0; round < std::ssize(kAttempts) && !open.empty(); ++round) {
     const Attempt& attempt = kAttempts.at(round);
     const Selection selection = choose(plan, open, attempt, calibration, executor);
@@ -77,7 +78,7 @@ std::vector<Budget> find_budgets(const BudgetPlan& plan, const TileBank& calibra
     for (size_t q = 0; q < open.size(); ++q) {
       const Question& asked = open[q];
       for (const Condition condition : plan.at_each_age(asked.condition)) {
-        batches.push_back({condition, Contender(*asked.method, selection.choices[q].design, evaluation, condition),
+        batches.push_back({condition, DesignedMethod(*asked.method, selection.choices[q].design, evaluation, condition),
                            round * asked.instances, (round + 1) * asked.instances, Scoring::AnswersList});
       }
     }
@@ -91,7 +92,7 @@ std::vector<Budget> find_budgets(const BudgetPlan& plan, const TileBank& calibra
       const Question& asked = open[q];
       // The design must pass at every age, so each test keeps the whole of its chance of error.
       std::vector<Budget> by_age;
-      for (size_t b = q * plan.ages.size(); b < (q + 1) * plan.ages.size(); ++b) {
+      for (size_t b = q * plan.ages().size(); b < (q + 1) * plan.ages().size(); ++b) {
         const Bounds at_age({batches[b], outcomes[b], evaluation}, attempt.alpha);
         by_age.push_back(
             {asked.target, batches[b], std::move(outcomes[b]), attempt, at_age, selection.choices[q].met, {}});
@@ -101,7 +102,7 @@ std::vector<Budget> find_budgets(const BudgetPlan& plan, const TileBank& calibra
       }));
       const Bounds bounds = budget.bounds;
       tests.add_row({asked.method->name, asked.condition.noise, asked.condition.faults, asked.target.value, round + 1,
-                     budget.batch.contender.design, bounds.f1_low, bounds.escape_high, bounds.false_alarms_high,
+                     budget.batch.designed.design, bounds.f1_low, bounds.escape_high, bounds.false_alarms_high,
                      budget.met()});
       if (!budget.met() && budget.calibrated) again.push_back(asked);
       if (round == 0) {
@@ -116,4 +117,4 @@ std::vector<Budget> find_budgets(const BudgetPlan& plan, const TileBank& calibra
   return budgets;
 }
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -3,7 +3,7 @@
 #include "studies/budget/plan.hpp"
 #include "studies/budget/profile.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 /// One method's answer to one condition and target, from its last attempt, at the age where it did worst.
 struct Budget {
@@ -19,9 +19,10 @@ struct Budget {
   DesignProfile profile;
 };
 
-/// A budget for each condition, within that for each target, and within that for each of the plan's methods.
+/// A budget for each condition, within that for each target, and within that for each of the methods.
 /// `extras` gets the designs tried on the calibration split, and every test on the evaluation split.
-std::vector<Budget> find_budgets(const BudgetPlan& plan, const TileBank& calibration, const TileBank& evaluation,
-                                 Executor& executor, std::map<std::string, Table>& extras);
+std::vector<Budget> find_budgets(const BudgetPlan& plan, const std::vector<Method>& methods,
+                                 const TileBank& calibration, const TileBank& evaluation, Executor& executor,
+                                 std::map<std::string, Table>& extras);
 
-}  // namespace fewread
+}  // namespace fewread::studies

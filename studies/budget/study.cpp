@@ -6,10 +6,10 @@
 
 #include "core/quantities.hpp"
 #include "core/text.hpp"
-#include "decoders/sufficient_condition.hpp"
+#include "decoders/baselines/sufficient_condition.hpp"
 #include "studies/budget/search.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 /// The sufficient condition's chance of failure, where the target gives none.
@@ -23,12 +23,12 @@ bool lacks_instances(const Budget& budget) {
 
 /// `fewread probes` makes other probes than a design's unless it is told the family.
 std::string command_for(const Budget& budget, Shape shape) {
-  const Contender& contender = budget.batch.contender;
-  const Method& method = *contender.method;
+  const DesignedMethod& designed = budget.batch.designed;
+  const Method& method = *designed.method;
   if (method.adaptive || method.for_any_probes == nullptr)
     return fmt::format("fewread locate --reference FILE --hardware COMMAND --method {} --design '{}'", method.name,
-                       contender.design);
-  const Settings design = method.parse_design(contender.design);
+                       designed.design);
+  const auto design = method.parse_design(designed.design);
   const int transposed = budget.outcomes.front().transposed_reads;
   return fmt::format("fewread probes --tile {}x{} --forward {}{} --family {} --out DIR", shape.rows, shape.cols,
                      design.count("reads") - transposed,
@@ -40,7 +40,7 @@ std::string why_missed(const BudgetPlan& plan, const Budget& budget, const Evalu
   if (budget.met()) return "";
   if (lacks_instances(budget)) {
     return fmt::format("showing this target takes about {:.6g} instances, and --max-instances is {}",
-                       target.instances_needed(budget.batch.condition.faults), plan.settings.count("max-instances"));
+                       target.instances_needed(budget.batch.condition.faults), plan.max_instances);
   }
   if (target.reached(budget.bounds) && target.quiet_enough(budget.bounds)) {
     return fmt::format(
@@ -80,31 +80,31 @@ double worst_tile_escape_rate(const Evaluation& own) {
   return worst;
 }
 
-CheckReads reads_of(const Budget& budget, const Evaluation& own) {
+chip::CheckReads reads_of(const Budget& budget, const Evaluation& own) {
   const double transposed = own.mean_of("transposed_reads");
-  CheckReads reads{.all = {own.mean_of("reads") - transposed, transposed}};
+  chip::CheckReads reads{.all = {own.mean_of("reads") - transposed, transposed}};
   for (const Direction direction : kDirections)
     reads.with_signs[direction] = reads.all[direction] * budget.profile.signed_share[direction];
   return reads;
 }
 
-CheckReads reads_of_condition(const BudgetPlan& plan, const Budget& budget, std::uint64_t seed) {
-  const auto reads =
-      sufficient_reads({.shape = plan.weights.shape(),
-                        .faults = budget.batch.condition.faults,
-                        .least_deviation = plan.setup.visible,
-                        .cell_noise = budget.batch.condition.noise,
-                        .output_noise = plan.setup.reads.output_noise,
-                        .failure = budget.target.kind == Target::Kind::Escape ? budget.target.value : kUsualFailure,
-                        .forward_only = plan.setup.reads.forward_only},
-                       Stream(seed).child("sufficient condition"));
+chip::CheckReads reads_of_condition(const BudgetPlan& plan, const Budget& budget, std::uint64_t seed) {
+  const auto reads = decoders::sufficient_reads(
+      {.shape = plan.weights.shape(),
+       .faults = budget.batch.condition.faults,
+       .least_deviation = plan.setup.visible,
+       .cell_noise = budget.batch.condition.noise,
+       .output_noise = plan.setup.built.noise.output,
+       .failure = budget.target.kind == Target::Kind::Escape ? budget.target.value : kUsualFailure,
+       .forward_only = plan.setup.believed.forward_only},
+      Stream(seed).child("sufficient condition"));
   const Both<double> all = reads ? Both<double>{1.0 * reads->forward, 1.0 * reads->transposed} : Both<double>{NAN, NAN};
   return {all, all};
 }
 
 /// The summary's entries up to the costs.
-std::vector<Entry> measured_entries(const Chip& chip, const Budget& budget, const Evaluation& own) {
-  return {budget.batch.contender.method->name,
+std::vector<Entry> measured_entries(const chip::Costs& chip, const Budget& budget, const Evaluation& own) {
+  return {budget.batch.designed.method->name,
           own.mean_of("reads"),
           own.mean_of("f1"),
           own.mean_of("escape_rate"),
@@ -114,7 +114,7 @@ std::vector<Entry> measured_entries(const Chip& chip, const Budget& budget, cons
           budget.batch.condition.faults,
           budget.target.value,
           budget.target.name(),
-          budget.batch.contender.design,
+          budget.batch.designed.design,
           std::ranges::max(own.sample("reads").values),
           own.mean_of("transposed_reads"),
           own.mean_of("calibration_reads"),
@@ -128,22 +128,23 @@ std::vector<Entry> measured_entries(const Chip& chip, const Budget& budget, cons
           budget.profile.smallest_deviation,
           chip.on_any_tile(own.mean_of("escape_rate")),
           chip.on_any_tile(budget.bounds.escape_high),
-          chip.tiles() * own.mean_of("false_alarms")};
+          chip.tiles * own.mean_of("false_alarms")};
 }
 
 /// Adds the rows of every method's answer to one condition and target.
 void add_answers(const BudgetPlan& plan, std::span<const Budget> budgets, const TileBank& bank, std::uint64_t seed,
                  StudyResult& result) {
-  const Budget& full = budgets[std::ranges::find(plan.methods, kFullReadout, &Method::name) - plan.methods.begin()];
-  const CheckReads full_reads = reads_of(full, full.evaluation(bank));
-  const CheckReads sufficient = reads_of_condition(plan, full, seed);
-  const auto total = [](const CheckReads& reads) { return reads.all.forward + reads.all.transposed; };
+  const Budget& full =
+      *std::ranges::find(budgets, kFullReadout, [](const Budget& one) { return one.batch.designed.method->name; });
+  const chip::CheckReads full_reads = reads_of(full, full.evaluation(bank));
+  const chip::CheckReads sufficient = reads_of_condition(plan, full, seed);
+  const auto total = [](const chip::CheckReads& reads) { return reads.all.forward + reads.all.transposed; };
 
-  for (const Budget& budget : budgets.first(plan.listed)) {
+  for (const Budget& budget : budgets.first(plan.methods.size())) {
     const Evaluation own = budget.evaluation(bank);
-    std::vector<Entry> row = measured_entries(plan.chip, budget, own);
-    const auto add_costs = [&](const CheckReads& reads) {
-      std::ranges::copy(plan.chip.cost(reads).entries(), std::back_inserter(row));
+    std::vector<Entry> row = measured_entries(plan.setup.built.costs, budget, own);
+    const auto add_costs = [&](const chip::CheckReads& reads) {
+      std::ranges::copy(plan.setup.built.costs.of(reads, plan.check_interval).entries(), std::back_inserter(row));
     };
     add_costs(reads_of(budget, own));
     const bool saves_reads = (budget.met() || lacks_instances(budget)) && own.mean_of("reads") < total(full_reads);
@@ -165,10 +166,12 @@ void add_answers(const BudgetPlan& plan, std::span<const Budget> budgets, const 
       result.instances.add_row(trial);
       seconds += budget.outcomes[i].decoder_seconds / static_cast<double>(trials.size());
     }
-    result.timing.add_row({budget.batch.contender.method->name, budget.batch.condition.noise,
+    result.timing.add_row({budget.batch.designed.method->name, budget.batch.condition.noise,
                            budget.batch.condition.faults, budget.target.value, seconds});
   }
 }
+
+}  // namespace
 
 StudyResult run_budget(const BudgetPlan& plan, std::uint64_t seed, Executor& executor) {
   const StudyLayout layout = plan.layout();
@@ -179,9 +182,10 @@ StudyResult run_budget(const BudgetPlan& plan, std::uint64_t seed, Executor& exe
 
   const TileBank calibration(plan.weights, plan.setup, Split::Calibration, seed);
   const TileBank bank(plan.weights, plan.setup, Split::Evaluation, seed);
-  const std::vector<Budget> budgets = find_budgets(plan, calibration, bank, executor, result.extras);
-  for (size_t first = 0; first < budgets.size(); first += plan.methods.size())
-    add_answers(plan, std::span(budgets).subspan(first, plan.methods.size()), bank, seed, result);
+  const std::vector<Method> methods = plan.with_yardstick();
+  const std::vector<Budget> budgets = find_budgets(plan, methods, calibration, bank, executor, result.extras);
+  for (size_t first = 0; first < budgets.size(); first += methods.size())
+    add_answers(plan, std::span(budgets).subspan(first, methods.size()), bank, seed, result);
 
   result.notes = {
       fmt::format("Simulated on {}, {}; seed {}.", plan.weights.describe(), plan.setup.describe(), seed),
@@ -189,35 +193,25 @@ StudyResult run_budget(const BudgetPlan& plan, std::uint64_t seed, Executor& exe
       "at 95% confidence.",
       "The bounds are for the mean over these tiles, with faults, probes and noise drawn anew. One tile may "
       "do worse.",
-      "The sufficient condition is the study's guarantee for OMP on an ideal tile whose faults are all "
+      "The sufficient condition is the paper's guarantee for OMP on an ideal tile whose faults are all "
       "visible."};
-  if (plan.ages.size() > 1) {
+  if (plan.ages().size() > 1) {
     std::vector<std::string> ages;
-    for (const double age : plan.ages) ages.push_back(format_duration(age));
+    for (const double age : plan.ages()) ages.push_back(format_duration(age));
     result.notes.push_back(fmt::format(
         "Each design had to serve at the ages {}, and its row is of the worst. --one-age sizes for the last alone.",
         join(ages, ", ")));
   }
   if (const auto limit = plan.targets[0].max_false_alarms)
     result.notes.push_back(fmt::format("The limit on false alarms is {:g} a tile.", *limit));
-  if (plan.chip.tiles() > 1) {
+  if (plan.setup.built.costs.tiles > 1) {
     result.notes.push_back(
         fmt::format("The chip has {} such tiles, each with this many faults, and they miss them independently.",
-                    plan.chip.tiles()));
+                    plan.setup.built.costs.tiles));
   }
-  if (plan.settings.has("read-time") || plan.settings.has("read-energy"))
+  if (plan.setup.built.costs.seconds.forward > 0 || plan.setup.built.costs.joules.forward > 0)
     result.notes.emplace_back("Costs are for one check at the mean reads, without decoding or calibration reads.");
   return result;
 }
 
-}  // namespace
-
-Study budget_study(const std::vector<Method>& methods) {
-  return {.name = "budget",
-          .options = BudgetPlan::options(methods),
-          .plan = [methods](const Settings& settings) { return BudgetPlan(settings, methods).layout(); },
-          .run = [methods](const Settings& settings, std::uint64_t seed,
-                           Executor& executor) { return run_budget(BudgetPlan(settings, methods), seed, executor); }};
-}
-
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "studies/study.hpp"
+#include "studies/budget/plan.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 /// The fewest reads with which each method meets a target, and what they cost a chip.
-Study budget_study(const std::vector<Method>& methods);
+StudyResult run_budget(const BudgetPlan& plan, std::uint64_t seed, Executor& executor);
+StudyView budget_view();
 
-}  // namespace fewread
+}  // namespace fewread::studies

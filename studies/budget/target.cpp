@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 /// With 100 escapes expected at the limit, the test allows 82 and calibration 65.
@@ -59,8 +59,8 @@ void Target::require(Search& search, const Attempt& attempt) const {
       {[](const Outcome& outcome) { return outcome.status == Status::Undecided ? -1.0 : 0.0; },
        -attempt.escape_share * kMostUndecided, kUnseenEvents});
   if (max_false_alarms) {
-    search.provisos = {{[](const Outcome& outcome) { return -1.0 * outcome.score.false_alarms(); },
-                        -attempt.false_alarm_share * *max_false_alarms, kUnseenEvents}};
+    search.side_limits = {{[](const Outcome& outcome) { return -1.0 * outcome.score.false_alarms(); },
+                           -attempt.false_alarm_share * *max_false_alarms, kUnseenEvents}};
   }
 }
 
@@ -72,4 +72,4 @@ bool Target::quiet_enough(const Bounds& bounds) const {
   return !max_false_alarms || bounds.false_alarms_high <= *max_false_alarms;
 }
 
-}  // namespace fewread
+}  // namespace fewread::studies

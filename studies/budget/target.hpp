@@ -8,7 +8,7 @@
 #include "studies/trials/outcome_tables.hpp"
 #include "studies/trials/selection.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 /// One choice on the calibration split, followed by one test on fresh evaluation instances.
 struct Attempt {
@@ -43,7 +43,7 @@ struct Target {
   double instances_needed(int faults) const;
   /// The fewest instances with which the test can be passed at all.
   double instances_to_prove() const;
-  /// Sets the requirements and provisos.
+  /// Sets the requirements and side limits.
   void require(Search& search, const Attempt& attempt) const;
   bool reached(const Bounds& bounds) const;
   bool quiet_enough(const Bounds& bounds) const;
@@ -56,4 +56,4 @@ struct Target {
   std::optional<double> max_false_alarms;
 };
 
-}  // namespace fewread
+}  // namespace fewread::studies

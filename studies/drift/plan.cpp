@@ -6,9 +6,8 @@
 #include "core/text.hpp"
 #include "io/files.hpp"
 #include "nn/sweep.hpp"
-#include "studies/setup/tile_options.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 constexpr std::string_view kRecalibrate = "recalibrate:";
@@ -16,66 +15,33 @@ constexpr std::string_view kRecalibrate = "recalibrate:";
 constexpr int kLeastCosineReads = 6;
 constexpr double kMostDriftRows = 2e7;
 
-int bits_of(const Settings& settings, const char* name) { return settings.has(name) ? settings.count(name) : 0; }
-
-ConverterBits bits_at_inference(const Settings& settings) {
-  if (!settings.has("data")) refuse_idle(settings, {"mode", "published"}, "without --data");
-  if (!settings.has("adc-bits")) refuse_idle(settings, {"adc-range"}, "without --adc-bits");
-  if (settings.text("mode") != "converters") return {};
-  const ConverterBits bits{bits_of(settings, "dac-bits"), bits_of(settings, "adc-bits")};
-  if (!bits.any()) settings.reject("mode", "there are no converters yet. Add --dac-bits, --adc-bits or both.");
-  return bits;
-}
-
-std::vector<Scenario> scenarios_of(const Settings& settings) {
-  std::vector<Scenario> scenarios;
-  for (const std::string& text : settings.texts("scenarios")) {
-    const Scenario scenario = read_scenario(settings, "scenarios", text);
-    if (std::ranges::count(scenarios, scenario.name(), &Scenario::name) > 0)
-      settings.reject("scenarios", "{} is listed twice. Remove one.", scenario.name());
-    scenarios.push_back(scenario);
-  }
-  return scenarios;
-}
-
-/// Every method that can run with these settings.
-std::vector<std::string> usual_methods(const Settings& settings) {
-  std::vector<std::string> names{kProgrammed, "none"};
-  for (const DriftMethod& method : drift_methods()) {
-    if (method.on_request) continue;
-    if ((settings.has("data") || !method.needs_inputs) && !(method.transposed && settings.flag("forward-only")))
-      names.push_back(method.name);
-  }
-  if (settings.has("data")) names.emplace_back("recalibrate:32");
-  return names;
-}
-
-DriftEntry entry_of(const Settings& settings, const std::string& name, int classes) {
+DriftEntry entry_of(const DriftPlan& plan, const std::string& name) {
   if (name == kProgrammed || name == "none") return {name};
   const auto require_data = [&] {
-    if (!settings.has("data"))
-      settings.reject("methods", "{} needs training images. Add --data, or leave it out.", name);
+    if (!plan.deployed->has_images())
+      refuse_option("methods", "{} needs training images. Add --data, or leave it out.", name);
   };
   if (name.starts_with(kRecalibrate)) {
     const auto count = parse_integer(name.substr(kRecalibrate.size()));
-    if (!count || *count < 1 || *count > kMaxSweepImages)
-      settings.reject("methods", "{} needs 1 to {} images. Write it like recalibrate:32.", excerpt(name),
-                      kMaxSweepImages);
+    if (!count || *count < 1 || *count > nn::kMaxSweepImages)
+      refuse_option("methods", "{} needs 1 to {} images. Write it like recalibrate:32.", excerpt(name),
+                    nn::kMaxSweepImages);
     require_data();
     return {.name = fmt::format("{}{}", kRecalibrate, *count),
-            .training = load_cifar(settings.text("data"), ImageSplit::Train, classes, static_cast<int>(*count))};
+            .training = nn::load_cifar(plan.deployed->spec().data, nn::ImageSplit::Train,
+                                       plan.deployed->network().classes(), static_cast<int>(*count))};
   }
-  const auto found = std::ranges::find(drift_methods(), name, &DriftMethod::name);
-  if (found == drift_methods().end()) {
+  const auto found = std::ranges::find(drift::drift_methods(), name, &drift::DriftMethod::name);
+  if (found == drift::drift_methods().end()) {
     std::vector<std::string> valid{kProgrammed, "none", "recalibrate:N"};
-    std::ranges::transform(drift_methods(), std::back_inserter(valid), &DriftMethod::name);
-    settings.reject("methods", "{} is not a method. {}", excerpt(name), suggest(name, valid));
+    std::ranges::transform(drift::drift_methods(), std::back_inserter(valid), &drift::DriftMethod::name);
+    refuse_option("methods", "{} is not a method. {}", excerpt(name), suggest(name, valid));
   }
   if (found->needs_inputs) require_data();
-  if (found->transposed && settings.flag("forward-only"))
-    settings.reject("methods", "{} needs transposed reads. Leave out that or --forward-only.", name);
-  if (name.starts_with("m4-") && settings.count("reads") < kLeastCosineReads)
-    settings.reject("reads", "{} needs at least {}. Raise this, or choose other --methods.", name, kLeastCosineReads);
+  if (found->transposed && plan.setup.believed.forward_only)
+    refuse_option("methods", "{} needs transposed reads. Leave out that or --forward-only.", name);
+  if (name.starts_with("m4-") && plan.reads < kLeastCosineReads)
+    refuse_option("reads", "{} needs at least {}. Raise this, or choose other --methods.", name, kLeastCosineReads);
   return {name, &*found};
 }
 
@@ -104,58 +70,31 @@ Columns drift_columns() {
 
 }  // namespace
 
-Options DriftPlan::options() {
-  const Options own{{"methods", OptionKind::Text, "LIST",
-                     "programmed, none, global-gain, b8, m4-ideal, m4-rank1, m4-full, subspace or recalibrate:N; on "
-                     "request, b8-least-squares and m3 (default: all of the first that "
-                     "can run, with N = 32)",
-                     "", true},
-                    {"scenarios", OptionKind::Text, "LIST", "iid, temperature, gradient:RHO, cosine:RHO or hotspot:RHO",
-                     "iid,gradient:1,gradient:2,cosine:1,cosine:2,hotspot:1,hotspot:2,temperature", true},
-                    {"ages", OptionKind::Duration, "LIST", "times since programming", "1h,1d,30d,1y", true, 0,
-                     1000 * kSecondsPerYear},
-                    {"reads", OptionKind::Integer, "N", "reads of a tile for one recalibration; b8 always takes 17",
-                     "16", false, 1, 1024},
-                    {"noise", OptionKind::Fraction, "X",
-                     "noise that each cell adds to a probe, as a share of the largest weight", "2%", false, 0, 1},
-                    {.name = "mode",
-                     .kind = OptionKind::Choice,
-                     .help = "converters act on the probes only, or also on each tile at inference, which is slower",
-                     .fallback = "weight-space",
-                     .choices = {"weight-space", "converters"}},
-                    {.name = "published", .kind = OptionKind::Flag, .help = "set the study's figures beside ours"}};
-  Options probes = read_options();
-  // Inference has no wires, so they would mislead a correction that saw them in its probes.
-  std::erase_if(probes, [](const Option& option) { return option.name == "ir-drop"; });
-  return DeployedNetwork::options() + own + probes + layout_options() + pcm_options();
+std::vector<std::string> DriftPlan::usual_methods() const {
+  std::vector<std::string> names{kProgrammed, "none"};
+  for (const drift::DriftMethod& method : drift::drift_methods()) {
+    if (method.on_request) continue;
+    if ((deployed->has_images() || !method.needs_inputs) && !(method.transposed && setup.believed.forward_only))
+      names.push_back(method.name);
+  }
+  if (deployed->has_images()) names.emplace_back("recalibrate:32");
+  return names;
 }
 
-DriftPlan::DriftPlan(const Settings& given)
-    : settings(given),
-      scenarios(scenarios_of(given)),
-      ages(given.numbers("ages")),
-      cells(read_layout(given, Encoding::Pair)),
-      pcm(read_pcm(given)),
-      periphery{bits_of(given, "dac-bits"), bits_of(given, "adc-bits"),
-                given.has("adc-range") ? given.number("adc-range") : 0},
-      reads(read_read_options(given)),
-      deployed(given, bits_at_inference(given)) {
-  reads.noise = given.number("noise");
-  for (const std::string& name : given.has("methods") ? given.texts("methods") : usual_methods(given)) {
-    DriftEntry entry = entry_of(given, name, deployed.network().classes());
-    if (std::ranges::count(methods, entry.name, &DriftEntry::name) > 0)
-      given.reject("methods", "{} is listed twice. Remove one.", entry.name);
-    methods.push_back(std::move(entry));
-  }
-  const double trials = static_cast<double>(methods.size() * scenarios.size() * ages.size()) * deployed.images();
-  if (trials > kMostDriftRows) {
-    given.reject("images",
-                 "this study classifies {:.0f} images in all, and the limit is {:.0f}. Split it into several.", trials,
-                 kMostDriftRows);
-  }
+void DriftPlan::add_method(const std::string& name) {
+  DriftEntry entry = entry_of(*this, name);
+  if (std::ranges::count(methods, entry.name, &DriftEntry::name) > 0)
+    refuse_option("methods", "{} is listed twice. Remove one.", entry.name);
+  methods.push_back(std::move(entry));
 }
 
 StudyLayout DriftPlan::layout() const {
+  const double trials = static_cast<double>(methods.size() * scenarios.size() * ages.size()) * deployed->images();
+  if (trials > kMostDriftRows) {
+    refuse_option("images",
+                  "this study classifies {:.0f} images in all, and the limit is {:.0f}. Split it into several.", trials,
+                  kMostDriftRows);
+  }
   StudyLayout layout{.summary = drift_columns(), .keys = {"method", "scenario", "age_seconds"}};
   layout.instances = Table(layout.summary)
                          .select({"method", "scenario", "age_seconds", "accuracy", "weight_space_accuracy"})
@@ -163,19 +102,19 @@ StudyLayout DriftPlan::layout() const {
   layout.instances.push_back({"instance", ColumnType::Integer, "the test image's number"});
   layout.instances.push_back({"cluster", ColumnType::Integer, "the same"});
   for (const DriftEntry& method : methods) layout.labels["method"].push_back(method.name);
-  for (const Scenario& scenario : scenarios) layout.labels["scenario"].push_back(scenario.name());
-  layout.labels["age_seconds"] = settings.texts("ages");
+  for (const chip::Scenario& scenario : scenarios) layout.labels["scenario"].push_back(scenario.name());
+  for (const double age : ages) layout.labels["age_seconds"].push_back(fmt::format("{}", age));
   layout.implied = {{"the list of methods", join(layout.labels["method"], ",")},
-                    {"the number of images", std::to_string(deployed.images())}};
-  layout.inputs = deployed.files();
-  std::ranges::copy(pcm_files(settings), std::back_inserter(layout.inputs));
-  if (settings.flag("published")) {
-    layout.summary.push_back({"published_accuracy", ColumnType::Real, "the study's mean over its 8 scenarios", 2});
+                    {"the number of images", std::to_string(deployed->images())}};
+  layout.inputs = deployed->files();
+  std::ranges::copy(setup.inputs, std::back_inserter(layout.inputs));
+  if (published) {
+    layout.summary.push_back({"published_accuracy", ColumnType::Real, "the paper's mean over its 8 scenarios", 2});
     layout.inputs.push_back(published_drift_file());
   }
   return layout;
 }
 
-std::string published_drift_file() { return bundled_file("published-drift.csv"); }
+std::string published_drift_file() { return io::bundled_file("published-drift.csv"); }
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -1,42 +1,42 @@
 #pragma once
 
 #include "drift/corrector.hpp"
-#include "sim/simulated_reader.hpp"
+#include "studies/harness/study.hpp"
 #include "studies/setup/deployed_network.hpp"
-#include "studies/study.hpp"
+#include "studies/setup/tile_setup.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 inline constexpr const char* kProgrammed = "programmed";
 
 /// One entry of --methods. `programmed` and `none` have neither a corrector nor images.
 struct DriftEntry {
   std::string name;
-  const DriftMethod* corrector = nullptr;
-  Images training;  ///< of recalibrate:N
+  const drift::DriftMethod* corrector = nullptr;
+  nn::Images training;  ///< of recalibrate:N
 
   bool oracle() const { return corrector != nullptr && corrector->oracle; }
 };
 
-/// The checked settings of a drift study.
+/// What the drift study is asked for.
 struct DriftPlan {
-  static Options options();
-  explicit DriftPlan(const Settings& given);
-
+  /// Every method that can run on this chip with this data.
+  std::vector<std::string> usual_methods() const;
+  /// Refuses a name that is unknown, listed already, or of a method that cannot run.
+  void add_method(const std::string& name);
+  /// Refuses a study past the limit on images.
   StudyLayout layout() const;
-  bool with_converters() const { return settings.text("mode") == "converters"; }
+  bool with_converters() const { return deployed->spec().converters.any(); }
 
-  Settings settings;
-  std::vector<Scenario> scenarios;
+  TileSetup setup;
+  std::shared_ptr<const DeployedNetwork> deployed;
+  std::vector<chip::Scenario> scenarios;
   std::vector<double> ages;
-  CellLayout cells;
-  Pcm pcm;
-  Periphery periphery;
-  ReadOptions reads;
-  DeployedNetwork deployed;
+  int reads = 0;  ///< of a tile, for one recalibration
+  bool published = false;
   std::vector<DriftEntry> methods;
 };
 
 std::string published_drift_file();
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include <boost/algorithm/string/erase.hpp>
 #include "core/quantities.hpp"
 #include "core/statistics.hpp"
+#include "core/text.hpp"
 #include "io/csv_table.hpp"
 #include "studies/drift/trial.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 /// The outcomes of a whole study. `programmed` runs once for each scenario, whether it is listed or not.
@@ -28,7 +30,7 @@ class DriftGrid {
     std::vector<DriftOutcome> outcomes = run_drift_trials(plan, trials, seed, executor);
     for (size_t i = 0; i < trials.size(); ++i)
       outcomes_[{trials[i].method->name, trials[i].scenario, trials[i].age}] = std::move(outcomes[i]);
-    if (plan.settings.flag("published")) published_ = read_csv_table(published_drift_file());
+    if (plan.published) published_ = io::read_csv_table(published_drift_file());
   }
 
   /// A row of the summary for the mean over these scenarios.
@@ -41,7 +43,7 @@ class DriftGrid {
       std::ranges::copy(outcome.accuracy, std::back_inserter(own.values));
       std::ranges::copy(outcome.weight_space_accuracy, std::back_inserter(exact));
       std::ranges::copy(at(kProgrammed, scenario, age).accuracy, std::back_inserter(start.values));
-      const ImageRange range = plan_.deployed.slice(scenario);
+      const ImageRange range = plan_.deployed->slice(scenario);
       for (int image = 0; image < range.count; ++image) own.clusters.push_back(range.first + image);
     }
     start.clusters = own.clusters;
@@ -51,7 +53,7 @@ class DriftGrid {
       return values;
     };
 
-    const bool measured = plan_.deployed.has_images();
+    const bool measured = plan_.deployed->has_images();
     const double accuracy = measured ? mean(own.values) : NAN;
     const double exact_accuracy = measured ? mean(exact) : NAN;
     const Estimate change = measured ? paired_difference(own, start) : Estimate{NAN, NAN, NAN};
@@ -69,18 +71,18 @@ class DriftGrid {
                                std::ranges::max(costs(&DriftCosts::max_reads)),
                                mean(costs(&DriftCosts::programming_reads)),
                                method.oracle(),
-                               plan_.settings.text("mode"),
+                               plan_.with_converters() ? "converters" : "weight-space",
                                exact_accuracy,
                                accuracy - exact_accuracy,
                                own.values.size(),
-                               plan_.deployed.slice(scenarios[0]).first};
-    if (plan_.settings.flag("published")) entries.emplace_back(published(method.name, age));
+                               plan_.deployed->slice(scenarios[0]).first};
+    if (plan_.published) entries.emplace_back(published(method.name, age));
     return entries;
   }
 
   void add_instances(const std::string& method, size_t scenario, double age, Table& instances) const {
     const DriftOutcome& outcome = at(method, scenario, age);
-    const ImageRange range = plan_.deployed.slice(scenario);
+    const ImageRange range = plan_.deployed->slice(scenario);
     const std::string name = plan_.scenarios[scenario].name();
     for (int i = 0; i < range.count; ++i) {
       instances.add_row(
@@ -93,10 +95,10 @@ class DriftGrid {
     return outcomes_.at({method, scenario, method == kProgrammed ? 0 : age});
   }
 
-  /// The study's run of deployable methods, which has all of its methods but `programmed`.
+  /// The paper's run of deployable methods, which has all of its methods but `programmed`.
   double published(const std::string& method, double age) const {
     const std::string column = format_duration(age);
-    const std::string dataset = fmt::format("cifar{}", plan_.deployed.network().classes());
+    const std::string dataset = fmt::format("cifar{}", plan_.deployed->network().classes());
     for (size_t r = 0; r < published_.size() && published_.has_column(column); ++r) {
       if (published_.text(r, "dataset") == dataset && published_.text(r, "method") == method &&
           (method == kProgrammed || published_.text(r, "run") == "deployable"))
@@ -111,13 +113,15 @@ class DriftGrid {
 };
 
 std::vector<std::string> notes_of(const DriftPlan& plan, std::uint64_t seed) {
-  const auto bits = [](int count) { return count > 0 ? fmt::format("{}-bit", count) : "exact"; };
-  std::vector<std::string> notes{fmt::format(
-      "Simulated on {} tiles of PCM pairs, one chip for each scenario; seed {}. Probes have {} read noise, {} inputs "
-      "and {} outputs.",
-      plan.deployed.tiles().size(), seed, format_percent(plan.reads.noise), bits(plan.periphery.dac_bits),
-      bits(plan.periphery.adc_bits))};
-  if (!plan.deployed.has_images()) {
+  std::vector<std::string> parts = plan.setup.built.describe();
+  for (std::string& part : parts) boost::erase_first(part, " just programmed");
+  std::vector<std::string> notes{
+      fmt::format("Simulated on {} tiles, one chip for each scenario: {}; seed {}. Probes have {} read noise.",
+                  plan.deployed->tiles().size(), join(parts, ", "), seed, format_percent(plan.setup.built.noise.cell))};
+  if (!plan.setup.belief.empty())
+    notes.emplace_back(
+        "A correction measures what it needs, so of the belief it uses only the converters and the directions.");
+  if (!plan.deployed->has_images()) {
     notes.emplace_back("Without --data there is no accuracy, and the tiles' inputs are taken to be white.");
     return notes;
   }
@@ -127,15 +131,17 @@ std::vector<std::string> notes_of(const DriftPlan& plan, std::uint64_t seed) {
                          : "This is accuracy in weight space: read noise and converters touch the probes only.");
   int covered = 0;
   for (size_t scenario = 0; scenario < plan.scenarios.size(); ++scenario)
-    covered = std::max(covered, plan.deployed.slice(scenario).first + plan.deployed.images());
+    covered = std::max(covered, plan.deployed->slice(scenario).first + plan.deployed->images());
   notes.push_back(
       fmt::format("Each scenario has {} test images, of the first {}. Intervals are over images, for these chips.",
-                  plan.deployed.images(), covered));
-  if (plan.settings.flag("published"))
+                  plan.deployed->images(), covered));
+  if (plan.published)
     notes.emplace_back(
-        "The published figures are means over 8 scenarios and 10,000 images, on the study's checkpoints.");
+        "The published figures are means over 8 scenarios and 10,000 images, on the paper's checkpoints.");
   return notes;
 }
+
+}  // namespace
 
 StudyResult run_drift(const DriftPlan& plan, std::uint64_t seed, Executor& executor) {
   const StudyLayout layout = plan.layout();
@@ -157,14 +163,4 @@ StudyResult run_drift(const DriftPlan& plan, std::uint64_t seed, Executor& execu
   return result;
 }
 
-}  // namespace
-
-Study drift_study() {
-  return {.name = "drift",
-          .options = DriftPlan::options(),
-          .plan = [](const Settings& settings) { return DriftPlan(settings).layout(); },
-          .run = [](const Settings& settings, std::uint64_t seed,
-                    Executor& executor) { return run_drift(DriftPlan(settings), seed, executor); }};
-}
-
-}  // namespace fewread
+}  // namespace fewread::studies

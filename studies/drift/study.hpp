@@ -1,12 +1,14 @@
 #pragma once
 
-#include "studies/study.hpp"
+#include "studies/drift/plan.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 /// The extra table with the summary's columns, averaged over the scenarios.
 inline constexpr const char* kScenarioMeans = "scenario-means";
 
-Study drift_study();
+/// Ages a network's tiles, corrects them, and measures the accuracy.
+StudyResult run_drift(const DriftPlan& plan, std::uint64_t seed, Executor& executor);
+StudyView drift_view();
 
-}  // namespace fewread
+}  // namespace fewread::studies

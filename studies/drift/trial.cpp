@@ -8,21 +8,22 @@
 #include "core/packed_matrix.hpp"
 #include "core/vector_math.hpp"
 #include "nn/calibration.hpp"
+#include "sim/simulated_reader.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 /// Every tile of one scenario at one moment.
 struct AgedChip {
   size_t scenario = 0;
-  Moment moment;
+  sim::Moment moment;
   std::once_flag made;
-  std::vector<Tile> tiles;
+  std::vector<sim::Tile> tiles;
   std::vector<Matrix> weights;  ///< at inference, whose 1/f noise is not that of the probes
 };
 
 /// The mean square of (weights - targets) x over the tile's inputs, once a bias has taken away its mean.
-double output_error(Matrix weights, const Matrix& targets, const InputMoments* inputs) {
+double output_error(Matrix weights, const Matrix& targets, const nn::InputMoments* inputs) {
   weights -= targets;
   if (inputs == nullptr) return energy(weights.values());
   const Matrix weighted = PackedMatrix(inputs->second_moment).multiply(Direction::Forward, weights);
@@ -34,9 +35,8 @@ double output_error(Matrix weights, const Matrix& targets, const InputMoments* i
 
 class DriftBench {
  public:
-  DriftBench(const DriftPlan& plan, std::uint64_t seed) : plan_(plan), deployed_(plan.deployed), root_(seed) {
-    for (const DeployedTile& tile : deployed_.tiles())
-      blueprints_.push_back(std::make_shared<Blueprint>(tile.targets, plan.cells, plan.pcm, plan.periphery));
+  DriftBench(const DriftPlan& plan, std::uint64_t seed) : plan_(plan), deployed_(*plan.deployed), root_(seed) {
+    for (const DeployedTile& tile : deployed_.tiles()) blueprints_.push_back(plan.setup.blueprints(tile.targets));
   }
 
   /// DriftCosts, then a byte for each image: bit 0 is a hit, and bit 1 a hit in weight space.
@@ -45,7 +45,7 @@ class DriftBench {
                           ? chip_at(latest_fresh_, trial.scenario, {})
                           : chip_at(latest_aged_, trial.scenario, {trial.age, 2 + 2 * std::llround(trial.age)});
     DriftCosts costs;
-    std::vector<Correction> corrections(blueprints_.size());
+    std::vector<drift::Correction> corrections(blueprints_.size());
     if (trial.method->corrector != nullptr) probe(trial, *chip, corrections, costs);
     if (trial.method->training.count() > 0) recalibrate(trial.method->training, *chip, corrections, costs);
     add_inference_costs(*chip, corrections, costs);
@@ -67,7 +67,7 @@ class DriftBench {
   }
 
   /// Units start in order, so keeping the latest chip is enough for them to share it.
-  std::shared_ptr<const AgedChip> chip_at(std::shared_ptr<AgedChip>& latest, size_t scenario, Moment moment) {
+  std::shared_ptr<const AgedChip> chip_at(std::shared_ptr<AgedChip>& latest, size_t scenario, sim::Moment moment) {
     std::unique_lock lock(mutex_);
     if (!latest || latest->scenario != scenario || latest->moment.age != moment.age) {
       latest = std::make_shared<AgedChip>();
@@ -78,47 +78,51 @@ class DriftBench {
     lock.unlock();
     std::call_once(chip->made, [&] {
       for (size_t index = 0; index < blueprints_.size(); ++index) {
-        Tile tile(blueprints_[index], stream_of(scenario, index).child("devices"), plan_.scenarios[scenario], moment);
+        sim::Tile tile(blueprints_[index].built, stream_of(scenario, index).child("devices"), moment,
+                       plan_.scenarios[scenario]);
         chip->tiles.push_back(tile);
-        if (plan_.pcm.flicker) tile.set_moment({moment.age, moment.check + 1});
-        chip->weights.push_back(tile.seen_weights());
+        if (plan_.setup.built.devices.flicker) tile.set_moment({moment.age, moment.check + 1});
+        chip->weights.push_back(tile.inference_weights(true));
       }
     });
     return chip;
   }
 
-  void probe(const DriftTrial& trial, const AgedChip& chip, std::vector<Correction>& corrections, DriftCosts& costs) {
+  void probe(const DriftTrial& trial, const AgedChip& chip, std::vector<drift::Correction>& corrections,
+             DriftCosts& costs) {
     const auto fresh = chip_at(latest_fresh_, trial.scenario, {});
-    const DriftMethod& method = *trial.method->corrector;
+    const drift::DriftMethod& method = *trial.method->corrector;
     for (size_t index = 0; index < corrections.size(); ++index) {
       check_interrupt();
       const Matrix& targets = deployed_.tiles()[index].targets;
       const Stream stream = stream_of(trial.scenario, index).child(method.name);
-      SimulatedReader then(fresh->tiles[index], plan_.reads, stream.child("programming"));
-      const auto corrector = method.prepare(
-          {targets, deployed_.inputs(index), then, plan_.settings.count("reads"), stream.child("probes")});
+      sim::SimulatedReader then(fresh->tiles[index], *blueprints_[index].believed, stream.child("programming"));
+      const auto corrector =
+          method.prepare({targets, deployed_.inputs(index), then, plan_.reads, stream.child("probes")});
 
-      const OracleError truth = [&](const Correction& candidate) {
+      const drift::OracleError truth = [&](const drift::Correction& candidate) {
         return output_error(candidate.applied_to(chip.weights[index]), targets, deployed_.moments(index));
       };
-      SimulatedReader now(chip.tiles[index], plan_.reads, stream.child(std::bit_cast<std::uint64_t>(trial.age)));
-      corrections[index] = corrector->correct(now, method.oracle ? truth : OracleError());
+      sim::SimulatedReader now(chip.tiles[index], *blueprints_[index].believed,
+                               stream.child(std::bit_cast<std::uint64_t>(trial.age)));
+      corrections[index] = corrector->correct(now, method.oracle ? truth : drift::OracleError());
       costs.programming_reads += static_cast<double>(then.reads());
       add_reads(static_cast<double>(now.reads()), costs);
     }
   }
 
   /// It sends whole images through the tiles, so each position of each image counts as a read.
-  void recalibrate(const Images& images, const AgedChip& chip, std::vector<Correction>& corrections,
+  void recalibrate(const nn::Images& images, const AgedChip& chip, std::vector<drift::Correction>& corrections,
                    DriftCosts& costs) const {
-    const std::vector<ChannelFit> fits = fit_channels(deployed_.network(), deployed_.effective(chip.weights), images);
+    const std::vector<nn::ChannelFit> fits =
+        nn::fit_channels(deployed_.network(), deployed_.effective(chip.weights), images);
     for (size_t index = 0; index < corrections.size(); ++index) {
       const DeployedTile& tile = deployed_.tiles()[index];
       const auto own_rows = [&](const std::vector<float>& channels) {
         const auto first = channels.begin() + tile.placement.corner.row;
         return std::vector(first, first + tile.placement.shape.rows);
       };
-      const ChannelFit& fit = fits[tile.placement.layer];
+      const nn::ChannelFit& fit = fits[tile.placement.layer];
       corrections[index].passes = {{.rows = own_rows(fit.gain)}};
       if (tile.placement.corner.col == 0) corrections[index].bias = own_rows(fit.bias);
       add_reads(static_cast<double>(images.count()) * tile.positions, costs);
@@ -131,12 +135,13 @@ class DriftBench {
   }
 
   /// Also turns the totals of reads into means.
-  void add_inference_costs(const AgedChip& chip, const std::vector<Correction>& corrections, DriftCosts& costs) const {
+  void add_inference_costs(const AgedChip& chip, const std::vector<drift::Correction>& corrections,
+                           DriftCosts& costs) const {
     double error = 0;
     double size = 0;
     for (size_t index = 0; index < corrections.size(); ++index) {
       const DeployedTile& tile = deployed_.tiles()[index];
-      const Correction& correction = corrections[index];
+      const drift::Correction& correction = corrections[index];
       costs.extra_passes = std::max<double>(costs.extra_passes, correction.extra_passes());
       costs.digital_fraction += correction.multiplications(tile.placement.shape) * tile.positions;
       error += output_error(correction.applied_to(chip.weights[index]), tile.targets, nullptr);
@@ -151,7 +156,7 @@ class DriftBench {
   const DriftPlan& plan_;
   const DeployedNetwork& deployed_;
   Stream root_;
-  std::vector<std::shared_ptr<const Blueprint>> blueprints_;
+  std::vector<Blueprints> blueprints_;
   std::mutex mutex_;
   std::shared_ptr<AgedChip> latest_fresh_;
   std::shared_ptr<AgedChip> latest_aged_;
@@ -176,4 +181,4 @@ std::vector<DriftOutcome> run_drift_trials(const DriftPlan& plan, const std::vec
   return outcomes;
 }
 
-}  // namespace fewread
+}  // namespace fewread::studies

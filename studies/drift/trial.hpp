@@ -2,7 +2,7 @@
 
 #include "studies/drift/plan.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 /// Means are over the tiles.
 struct DriftCosts {
@@ -32,4 +32,4 @@ struct DriftTrial {
 std::vector<DriftOutcome> run_drift_trials(const DriftPlan& plan, const std::vector<DriftTrial>& trials,
                                            std::uint64_t seed, Executor& executor);
 
-}  // namespace fewread
+}  // namespace fewread::studies

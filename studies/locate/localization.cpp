@@ -2,75 +2,65 @@
 
 #include <algorithm>
 
-#include "studies/chip/known.hpp"
-#include "studies/chip/reader.hpp"
-#include "studies/locate/chip_localization.hpp"
-#include "studies/setup/option_lists.hpp"
-#include "studies/trials/grid.hpp"
-#include "studies/trials/lone_instance.hpp"
+#include "studies/own_tile/known.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
-constexpr const char* kSimulatedNoise = "2%";
-
-const Fault* fault_in(const std::vector<Fault>& faults, Cell cell) {
-  const auto found = std::ranges::lower_bound(faults, cell, {}, &Fault::cell);
+const sim::Fault* fault_in(const std::vector<sim::Fault>& faults, Cell cell) {
+  const auto found = std::ranges::lower_bound(faults, cell, {}, &sim::Fault::cell);
   return found != faults.end() && found->cell == cell ? &*found : nullptr;
 }
 
-Options method_options(const std::vector<Method>& offered) {
-  Option noise = noise_option("", false);
-  noise.help += " (default: estimated from the reads, and 2% on a simulated tile)";
-  return {{.name = "method",
-           .kind = OptionKind::Choice,
-           .value_name = "NAME",
-           .help = "the method",
-           .fallback = "bayes",
-           .choices = methods_option(offered, "").choices},
-          noise,
-          {.name = "reads",
-           .kind = OptionKind::Integer,
-           .value_name = "N",
-           .help = "probes of a method that takes a read count (default: it reads on while that helps)",
-           .min = 1,
-           .max = kMaxLines},
-          {.name = "design", .value_name = "TEXT", .help = "the method's design, as the table prints it"}};
-}
-
-Options chip_options() {
-  return UserChip::options() + Options{{.name = "max-faults",
-                                        .kind = OptionKind::Integer,
-                                        .value_name = "K",
-                                        .help = "a bound on your tile's faults, for a method that takes one",
-                                        .max = kMaxLines * kMaxLines}};
-}
-
-Options simulation_options() {
-  return Options{faults_option("", false), instance_option()} + WeightSource::options() + TileSetup::options();
-}
-
-Localization locate_simulated(const Settings& settings, const std::vector<Method>& offered, std::uint64_t seed) {
-  Settings noisy = settings;
-  if (!settings.has("noise")) noisy.set("noise", kSimulatedNoise);
-  const LoneInstance lone(noisy, seed);
-  const Instance& instance = lone.instance;
-  lone.setup.require_usable(find_methods({settings.text("method")}, offered, lone.setup.reads.forward_only).front());
-  const PlannedCheck planned(settings, offered,
-                             {.reference = lone.model(),
-                              .forward_only = lone.setup.reads.forward_only,
-                              .noisy_outputs = lone.setup.reads.noisy_outputs(),
-                              .simulated_faults = lone.condition.faults});
-  Answer answer;
-  const Outcome outcome = instance.run(planned.plan, &answer);
-  Localization result(planned, lone.model(), std::move(answer));
-  result.reference = instance.tile().blueprint().weights().unpacked();
-  result.truth = {instance.tile().faults(), instance.visible(), outcome.score};
-  std::ranges::sort(result.truth->faults, {}, &Fault::cell);
-  return result;
+void require_shape(Shape of_reads, const Reference& reference) {
+  if (of_reads == reference.shape()) return;
+  refuse("the reads are of a {} x {} tile, but the reference is {} x {}. Its rows must be outputs.", of_reads.rows,
+         of_reads.cols, reference.shape().rows, reference.shape().cols);
 }
 
 }  // namespace
+
+Localization locate_with_reader(Reader& reader, const Reference& reference, bool noisy_outputs,
+                                const CheckRequest& asked, const std::vector<Method>& offered) {
+  require_shape(reader.shape(), reference);
+  const PlannedCheck planned(asked, offered,
+                             {reference, reader.forward_only(), reader.range(Direction::Forward), noisy_outputs});
+  return {planned, reference,
+          decoders::check(planned.plan, reader, reference,
+                          decoders::CheckStreams(stream_for(*planned.plan.method, Stream(asked.seed))))};
+}
+
+Localization locate_in_readings(const Readings& readings, const Reference& reference, const CheckRequest& asked,
+                                const std::vector<Method>& offered) {
+  require_shape({readings.outputs.forward.cols(), readings.probes.forward.cols()}, reference);
+  const PlannedCheck planned(
+      asked, offered, {.reference = reference, .range = readings.range.forward, .given_probes = "recorded reads"});
+  const Method& method = *planned.plan.method;
+  if (method.for_any_probes == nullptr)
+    refuse_option("method", "{} needs probes of its own. Give a Reader, or use bayes.", method.name);
+  if (planned.forward_only && readings.probes.transposed.rows() > 0)
+    refuse_option("method", "{} takes no transposed reads. Use bayes or omp.", method.name);
+  return {planned, reference, decoders::check(planned.plan, readings, reference)};
+}
+
+Localization locate_simulated(LoneSpec tile, const CheckRequest& asked, const std::vector<Method>& offered) {
+  const LoneInstance lone(std::move(tile));
+  const Instance& instance = lone.instance;
+  const chip::Chip& believed = lone.setup.believed;
+  lone.setup.require_usable(find_method(asked.method, offered, believed.forward_only));
+  const PlannedCheck planned(asked, offered,
+                             {.reference = instance.model(),
+                              .forward_only = believed.forward_only,
+                              .noisy_outputs = believed.noisy_outputs(),
+                              .simulated_faults = lone.faults});
+  Answer answer;
+  const Outcome outcome = instance.run(planned.plan, &answer);
+  Localization result(planned, instance.model(), std::move(answer));
+  result.reference = instance.tile().blueprint().weights().unpacked();
+  result.truth = {instance.tile().faults(), instance.visible(), outcome.score};
+  std::ranges::sort(result.truth->faults, {}, &sim::Fault::cell);
+  return result;
+}
 
 Localization::Localization(const PlannedCheck& planned, const Reference& of_tile, Answer of_check)
     : method(planned.plan.method->name),
@@ -100,7 +90,7 @@ Table Localization::map_table() const {
     if (r < map.cells.size()) {
       const Suspect& suspect = map.cells[r];
       if (truth) {
-        const Fault* fault = fault_in(truth->faults, suspect.cell);
+        const sim::Fault* fault = fault_in(truth->faults, suspect.cell);
         row.insert(row.end(),
                    {fault == nullptr ? 0 : fault->deviation, fault_in(truth->visible, suspect.cell) != nullptr});
       }
@@ -109,7 +99,7 @@ Table Localization::map_table() const {
                              : *suspect.stuck_high ? "high"
                                                    : "low"});
     } else {
-      const auto on_line = [&](const Fault& fault) { return map.lines[r - map.cells.size()].holds(fault.cell); };
+      const auto on_line = [&](const sim::Fault& fault) { return map.lines[r - map.cells.size()].holds(fault.cell); };
       if (truth) row.insert(row.end(), {NAN, std::ranges::any_of(truth->visible, on_line)});
       row.insert(row.end(), {NAN, NAN, ""});
     }
@@ -130,7 +120,7 @@ Table Localization::truth_table() const {
   columns.insert(columns.end(), {{"visible", ColumnType::Boolean}, {"found", ColumnType::Boolean}});
   Table table(columns);
   if (!truth) return table;
-  for (const Fault& fault : truth->faults) {
+  for (const sim::Fault& fault : truth->faults) {
     const bool found = std::ranges::binary_search(answer.map.cells, fault.cell, {}, &Suspect::cell) ||
                        std::ranges::any_of(answer.map.lines, [&](Line line) { return line.holds(fault.cell); });
     table.add_row(
@@ -139,42 +129,4 @@ Table Localization::truth_table() const {
   return table;
 }
 
-ReadSource source_of(const Settings& settings) {
-  const bool recorded =
-      std::ranges::any_of(recorded_options(), [&](const Option& option) { return settings.has(option.name); });
-  if (!recorded && !settings.has("hardware")) {
-    if (settings.has("faults")) return ReadSource::Simulated;
-    refuse(
-        "give --reference with --forward-in and --forward-out or with --hardware, or --faults K to simulate a tile.");
-  }
-  if (!settings.has("reference")) refuse("give --reference FILE, the weights that the tile should hold.");
-  return settings.has("hardware") ? ReadSource::Hardware : ReadSource::Recorded;
-}
-
-Options localization_options(const std::vector<Method>& offered) {
-  return method_options(offered) + chip_options() + recorded_options() + ChipReader::options() + simulation_options();
-}
-
-Options options_in_effect(const Settings& settings, const std::vector<Method>& offered) {
-  const ReadSource source = source_of(settings);
-  if (source == ReadSource::Simulated)
-    return method_options(offered) + options_named(ChipReader::options(), {"max-reads"}) + simulation_options();
-  return method_options(offered) + chip_options() + UserChip::tile_options() +
-         (source == ReadSource::Recorded ? recorded_options() : ChipReader::options());
-}
-
-Localization locate_faults(const Settings& settings, const std::vector<Method>& offered, std::uint64_t seed,
-                           ReadJournal& journal) {
-  const ReadSource source = source_of(settings);
-  const Settings in_effect(options_in_effect(settings, offered));
-  constexpr std::array kSources{"a simulated tile (--faults)", "recorded reads", "--hardware"};
-  for (const Option& option : localization_options(offered)) {
-    if (settings.given(option.name) && !in_effect.declares(option.name))
-      settings.reject(option.name, "has no effect with {}. Leave it out.", kSources.at(static_cast<size_t>(source)));
-  }
-  if (source == ReadSource::Recorded) return locate_recorded(settings, offered);
-  if (source == ReadSource::Hardware) return locate_on_hardware(settings, offered, seed, journal);
-  return locate_simulated(settings, offered, seed);
-}
-
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -4,16 +4,16 @@
 #include <optional>
 
 #include "core/table.hpp"
-#include "studies/chip/read_journal.hpp"
 #include "studies/locate/planned_check.hpp"
+#include "studies/trials/lone_instance.hpp"
 #include "studies/trials/trial.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 /// What only a simulation knows.
 struct Truth {
-  std::vector<Fault> faults;  ///< in order of their cells
-  std::vector<Fault> visible;
+  std::vector<sim::Fault> faults;  ///< in order of their cells
+  std::vector<sim::Fault> visible;
   Score score;
 };
 
@@ -44,18 +44,12 @@ struct Localization {
   Table truth_table() const;
 };
 
-enum class ReadSource : std::uint8_t { Simulated, Recorded, Hardware };
+/// On a tile that the caller holds. Refuses a reference of another shape than the reads'.
+Localization locate_with_reader(Reader& reader, const Reference& reference, bool noisy_outputs,
+                                const CheckRequest& asked, const std::vector<Method>& offered);
+Localization locate_in_readings(const Readings& readings, const Reference& reference, const CheckRequest& asked,
+                                const std::vector<Method>& offered);
 
-/// Refuses settings that choose none.
-ReadSource source_of(const Settings& settings);
+Localization locate_simulated(LoneSpec tile, const CheckRequest& asked, const std::vector<Method>& offered);
 
-Options localization_options(const std::vector<Method>& offered);
-/// Those of them that mean something for the settings' source of reads.
-Options options_in_effect(const Settings& settings, const std::vector<Method>& offered);
-
-/// A simulated tile is one instance of the table study's evaluation split. Refuses an option that has no effect.
-/// The journal gets an instrument's reads.
-Localization locate_faults(const Settings& settings, const std::vector<Method>& offered, std::uint64_t seed,
-                           ReadJournal& journal);
-
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -3,15 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "studies/trials/grid.hpp"
-
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 /// The number of faults that a design is sized for without --max-faults.
 constexpr int kAssumedFaults = 16;
-
-bool holds(const Settings& settings, const char* name) { return settings.declares(name) && settings.has(name); }
 
 /// From --noise, a share of the largest weight. Stored reads bring noise and rounding of their own.
 Noise stated_noise(double share, const Reference& reference, const OutputRange& range) {
@@ -23,51 +19,46 @@ Noise stated_noise(double share, const Reference& reference, const OutputRange& 
 }
 
 /// The reads that --max-reads leaves for probes.
-std::optional<int> reads_allowed(const Settings& settings, const CheckPlan& plan) {
-  if (!holds(settings, "max-reads")) return std::nullopt;
+std::optional<int> reads_allowed(const CheckRequest& asked, const decoders::CheckPlan& plan) {
+  if (!asked.max_reads) return std::nullopt;
   const bool calibrates = plan.method->needs_noise && !plan.request.noise;
-  const int allowed = settings.count("max-reads") - (calibrates ? kCalibrationReads : 0);
+  const int allowed = *asked.max_reads - (calibrates ? decoders::kCalibrationReads : 0);
   if (allowed < 1) {
-    settings.reject("max-reads", "{} spends {} reads on measuring the noise. Allow more, or give --noise.",
-                    plan.method->name, kCalibrationReads);
+    refuse_option("max-reads", "{} spends {} reads on measuring the noise. Allow more, or give --noise.",
+                  plan.method->name, decoders::kCalibrationReads);
   }
   return allowed;
 }
 
 }  // namespace
 
-PlannedCheck::PlannedCheck(const Settings& settings, const std::vector<Method>& offered, const TileToCheck& tile) {
-  const std::string name = find_methods({settings.text("method")}, offered, tile.forward_only).front().name;
-  const Method& method = *std::ranges::find(offered, name, &Method::name);
+PlannedCheck::PlannedCheck(const CheckRequest& asked, const std::vector<Method>& offered, const TileToCheck& tile) {
+  const Method& method = find_method(asked.method, offered, tile.forward_only);
+  const std::string& name = method.name;
   forward_only = tile.forward_only || std::ranges::count(offered, name, &Method::forward_form) > 0;
-  plan = {.method = &method,
-          .request = {.visible = settings.number("visible"), .max_faults = tile.simulated_faults},
-          .noisy_outputs = tile.noisy_outputs || tile.range.step > 0,
-          .high_share = settings.number("stuck-high-share")};
-  for (const auto& [hint, declared] : {std::pair("max-faults", method.needs_bound), {"noise", method.needs_noise}}) {
-    if (holds(settings, hint) && !declared && !tile.simulated_faults)
-      remarks.push_back(fmt::format("{} does not use --{}: it learns that from the reads.", name, hint));
+  plan = {
+      .method = &method,
+      .request = {.visible = asked.visible, .max_faults = asked.max_faults ? asked.max_faults : tile.simulated_faults},
+      .noisy_outputs = tile.noisy_outputs || tile.range.step > 0,
+      .high_share = asked.high_share};
+  for (const auto& [hint, unused] : {std::pair("max-faults", asked.max_faults && !method.needs_bound),
+                                     {"noise", asked.noise && !method.needs_noise}}) {
+    if (unused) remarks.push_back(fmt::format("{} does not use --{}: it learns that from the reads.", name, hint));
   }
-  if (holds(settings, "max-faults")) plan.request.max_faults = settings.count("max-faults");
-  if (holds(settings, "noise") && !tile.simulated_faults)
-    plan.request.noise = stated_noise(settings.number("noise"), tile.reference, tile.range);
+  if (asked.noise) plan.request.noise = stated_noise(*asked.noise, tile.reference, tile.range);
 
-  const bool counts_reads = Settings(method.design_options).declares("reads");
-  for (const char* option : {"reads", "design"}) {
-    if (tile.given_probes != nullptr && settings.has(option) && (counts_reads || option == std::string_view("reads")))
-      settings.reject(option, "has no effect on {}. Leave it out.", tile.given_probes);
-  }
-  if (settings.has("reads") && !counts_reads) settings.reject("reads", "{} takes no read count. Use --design.", name);
-  const bool count_given = settings.has("reads") || (counts_reads && settings.has("design") && [&] {
-                             fixed_design(settings, method);  // refuses a bad design under its option's name
-                             return method.parse_design(settings.text("design")).given("reads");
-                           }());
-  Settings values = method.parse_design(fixed_design(settings, method).value_or(""));
-  const std::optional<int> allowed = reads_allowed(settings, plan);
+  const bool counts_reads = lists_option(method.design_options, "reads");
+  if (tile.given_probes != nullptr && (asked.design.reads || (counts_reads && !asked.design.text.empty())))
+    refuse_option(asked.design.reads ? "reads" : "design", "has no effect on {}. Leave it out.", tile.given_probes);
+  if (asked.design.reads && !counts_reads) refuse_option("reads", "{} takes no read count. Use --design.", name);
+  auto values = method.parse_design(asked.design.fixed_for(method).value_or(""));
+  const bool count_given =
+      asked.design.reads || (counts_reads && method.parse_design(asked.design.text).given("reads"));
+  const std::optional<int> allowed = reads_allowed(asked, plan);
   if (allowed && counts_reads && !count_given) values.set("reads", std::to_string(std::min(*allowed, kMaxLines)));
   if (allowed && counts_reads && values.count("reads") > *allowed) {
-    settings.reject("max-reads", "leaves {} reads for probes, but the design has {}. Allow more, or ask for fewer.",
-                    *allowed, values.count("reads"));
+    refuse_option("max-reads", "leaves {} reads for probes, but the design has {}. Allow more, or ask for fewer.",
+                  *allowed, values.count("reads"));
   }
   plan.decoder =
       method.make(values, {.shape = tile.reference.shape(),
@@ -77,14 +68,14 @@ PlannedCheck::PlannedCheck(const Settings& settings, const std::vector<Method>& 
   if (tile.given_probes == nullptr || !counts_reads) design = format_design(values);
 
   if (tile.given_probes != nullptr && dynamic_cast<const FixedDecoder*>(plan.decoder.get()) == nullptr) {
-    settings.reject("method", "{} chooses its own probes, so it cannot decode {}. Use bayes or omp.", name,
-                    tile.given_probes);
+    refuse_option("method", "{} chooses its own probes, so it cannot decode {}. Use bayes or omp.", name,
+                  tile.given_probes);
   }
   if (tile.reference.measured() && method.adaptive)
-    settings.reject("method", "the last check has no reads of {}'s probes. Use bayes.", name);
+    refuse_option("method", "the last check has no reads of {}'s probes. Use bayes.", name);
   plan.most_reads = allowed;
   if (tile.given_probes == nullptr && !count_given) plan.reads_on = true;
-  plan.serves_later_check = holds(settings, "out") && !tile.simulated_faults;
+  plan.serves_later_check = asked.serves_later_check;
 }
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -1,11 +1,24 @@
-// From a user's options to a CheckPlan, for the command, Python and C++ alike.
+// From what a user asks for to a CheckPlan, for the command, Python and C++ alike.
 #pragma once
 
 #include "decoders/check.hpp"
+#include "studies/trials/grid.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
-/// What a check's plan depends on besides the options.
+struct CheckRequest {
+  std::string method = "bayes";
+  DesignChoice design;
+  std::optional<int> max_reads;
+  std::optional<double> noise;    ///< a hint, as a share of the largest weight
+  std::optional<int> max_faults;  ///< another
+  double visible = 0.1;
+  double high_share = 0.5;
+  bool serves_later_check = false;
+  std::uint64_t seed = 1;
+};
+
+/// What a check's plan depends on besides that.
 struct TileToCheck {
   const Reference& reference;
   bool forward_only = false;
@@ -18,14 +31,13 @@ struct TileToCheck {
 };
 
 struct PlannedCheck {
-  /// Takes those of method, reads, design, max-reads, noise, max-faults, visible, stuck-high-share and out that the
-  /// settings declare. `offered` must outlive the plan.
-  PlannedCheck(const Settings& settings, const std::vector<Method>& offered, const TileToCheck& tile);
+  /// `offered` must outlive the plan.
+  PlannedCheck(const CheckRequest& asked, const std::vector<Method>& offered, const TileToCheck& tile);
 
-  CheckPlan plan;
+  decoders::CheckPlan plan;
   bool forward_only = false;  ///< the tile or the method has no transposed reads
   std::string design;
   std::vector<std::string> remarks;  ///< on hints that the method does not take
 };
 
-}  // namespace fewread
+}  // namespace fewread::studies

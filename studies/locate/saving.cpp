@@ -2,11 +2,15 @@
 
 #include <algorithm>
 
+#include "io/file_set.hpp"
 #include "io/files.hpp"
-#include "studies/chip/readings_files.hpp"
-#include "studies/output_folder.hpp"
+#include "io/matrix_file.hpp"
+#include "io/source.hpp"
+#include "studies/harness/result_files.hpp"
+#include "studies/locate/view.hpp"
+#include "studies/own_tile/readings_files.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 namespace fs = std::filesystem;
@@ -21,45 +25,56 @@ std::optional<fs::path> measured_reads_in(const fs::path& folder) {
   return std::nullopt;
 }
 
-void refuse_measured_reads(const fs::path& folder, const Settings& settings) {
-  if (settings.flag("overwrite")) return;
+void refuse_measured_reads(const fs::path& folder, bool overwrite) {
+  if (overwrite) return;
   if (const auto file = measured_reads_in(folder)) {
-    settings.reject("out", "{} holds measured reads, in {}. Give another folder, or add --overwrite to replace them.",
-                    excerpt(folder.string()), excerpt(file->filename().string()));
+    refuse_option("out", "{} holds measured reads, in {}. Give another folder, or add --overwrite to replace them.",
+                  excerpt(folder.string()), excerpt(file->filename().string()));
   }
 }
+
+/// The files that a check writes beside its reads, apart from reference.npy. It removes those that it does not write.
+const std::vector<std::string> kFilesOfCheck{"summary.csv", "faults.csv", "outcome.csv",    "truth.csv",
+                                             "results.h5",  "run.json",   "fault-map.json", "fault-map.svg"};
 
 }  // namespace
 
-const std::vector<std::string>& files_of_check() {
-  static const std::vector<std::string> names{"summary.csv", "faults.csv", "outcome.csv",    "truth.csv",
-                                              "results.h5",  "run.json",   "fault-map.json", "fault-map.svg"};
-  return names;
-}
-
-std::vector<fs::path> inputs_of_check(const Settings& settings) {
-  std::vector<fs::path> inputs = input_files(settings);
-  if (!settings.has("previous")) return inputs;
-  for (const Direction d : kDirections) {
-    const ReadingsSource names = names_in(settings.text("previous"), d);
-    inputs.insert(inputs.end(), {names.probes, names.outputs});
-  }
-  return inputs;
-}
-
-void refuse_folder_for_check(const fs::path& folder, const Settings& settings, bool recorded) {
-  for (const std::string& name : files_of_check()) refuse_to_replace_input(folder / name);
-  if (settings.has("previous") && same_file(folder, settings.text("previous")))
-    settings.reject("out", "it would replace the reads of --previous, which this check needs. Give another folder.");
+void CheckFolder::check_before() const {
+  if (!io::same_file(folder / "reference.npy", io::file_of(reference)))
+    io::refuse_to_replace_input(folder / "reference.npy");
+  for (const std::string& name : kFilesOfCheck) io::refuse_to_replace_input(folder / name);
+  if (io::same_file(folder, previous))
+    refuse_option("out", "it would replace the reads of --previous, which this check needs. Give another folder.");
   if (!recorded) {
-    for (const std::string& name : names_of_reads()) refuse_to_replace_input(folder / name);
-    refuse_measured_reads(folder, settings);
+    for (const std::string& name : names_of_reads()) io::refuse_to_replace_input(folder / name);
+    refuse_measured_reads(folder, overwrite);
   }
-  refuse_other_result(folder, "locate", settings);
+  if (!overwrite) refuse_other_result(folder, "locate");
 }
 
-void refuse_to_replace_reads(const fs::path& folder, const Readings& readings, const Settings& settings) {
-  if (!files_that_would_change(folder, readings).empty()) refuse_measured_reads(folder, settings);
+void CheckFolder::refuse_to_replace_reads(const Readings& readings) const {
+  if (!files_that_would_change(folder, readings).empty()) refuse_measured_reads(folder, overwrite);
 }
 
-}  // namespace fewread
+void CheckFolder::save(const Localization& result, const TextMap& description) const {
+  io::FileSet files(folder);
+  const std::filesystem::path& draft = files.draft();
+  std::vector<std::string> stale = kFilesOfCheck;
+  // Reads of an earlier check must not pass for this one's. Recorded reads are their owner's to keep.
+  if (!recorded) std::ranges::copy(names_of_reads(), std::back_inserter(stale));
+  write_readings(draft, recorded ? folder : draft, result.answer.readings);
+  if (result.calibration.count() > 0) {
+    write_matrix(draft / "calibration-in.csv", result.calibration.probes.forward);
+    write_matrix(draft / "calibration-out.csv", result.calibration.outputs.forward);
+  }
+  if (!io::same_file(folder / "reference.npy", io::file_of(reference)))
+    write_matrix(draft / "reference.npy", result.reference);
+
+  const StudyResult tables = localization_tables(result);
+  io::write_file(draft / "fault-map.json", format_localization(result, "json"));
+  io::write_file(draft / "fault-map.svg", draw_localization(tables));
+  write_result_files(draft, tables, description);
+  files.commit(stale);
+}
+
+}  // namespace fewread::studies

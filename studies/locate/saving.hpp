@@ -1,24 +1,28 @@
-// What `locate --out` may replace.
+// What `locate --out` writes, and what it may replace.
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
-#include "core/options.hpp"
-#include "core/reader.hpp"
+#include "studies/locate/localization.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
-/// The files that a check writes beside its reads, apart from reference.npy. It removes those that it does not write.
-const std::vector<std::string>& files_of_check();
+/// The folder that a check is saved in.
+struct CheckFolder {
+  /// Refuses a folder in which the check would replace one of its inputs or, without `overwrite`, another kind of
+  /// result. Unless the check decodes recorded reads, it also refuses one that holds measured reads.
+  void check_before() const;
+  /// Refuses, without `overwrite`, to write these over other probes or outputs in a folder that holds measured reads.
+  void refuse_to_replace_reads(const Readings& readings) const;
+  /// Writes the reads, the reference and the map, and removes the files of an earlier check.
+  void save(const Localization& result, const TextMap& description) const;
 
-/// The files of --previous, and of the options that name inputs.
-std::vector<std::filesystem::path> inputs_of_check(const Settings& settings);
+  std::filesystem::path folder;
+  bool overwrite = false;
+  bool recorded = false;  ///< the check decodes recorded reads
+  std::string reference;  ///< the check's own source of weights; empty on a simulated tile
+  std::string previous;   ///< the folder of the last check; empty for none
+};
 
-/// Refuses a folder in which a check would replace one of its inputs or, without --overwrite, another kind of result.
-/// Unless the check decodes recorded reads, it also refuses one that holds measured reads.
-void refuse_folder_for_check(const std::filesystem::path& folder, const Settings& settings, bool recorded);
-
-/// Refuses, without --overwrite, to write these over other probes or outputs in a folder that holds measured reads.
-void refuse_to_replace_reads(const std::filesystem::path& folder, const Readings& readings, const Settings& settings);
-
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -1,9 +1,10 @@
 #include "studies/loop/controller.hpp"
 
+#include "decoders/builtin.hpp"
 #include "decoders/confirmation.hpp"
-#include "decoders/full_readout.hpp"
+#include "studies/trials/trial.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 /// The published controller: 24 probes, and a bound on the faults that caps the pursuit at 64 cells.
@@ -15,43 +16,35 @@ constexpr int kConfirmationReads = 2;
 
 }  // namespace
 
-Matrix WithKnownFaults::expected(Direction direction, const Matrix& probes) const {
-  Matrix outputs = healthy_.expected(direction, probes);
-  for (int p = 0; p < probes.rows(); ++p) {
-    for (const Suspect& fault : known_)
-      outputs(p, fault.cell.output(direction)) += fault.deviation * probes(p, fault.cell.input(direction));
-  }
-  return outputs;
-}
-
-CheckPlan FaultFinder::plan(const Method& method, const std::string& design, const Reader& reader,
-                            Request request) const {
-  request.visible = setup_.visible;
-  return {.method = &method,
-          .decoder = method.make(method.parse_design(design),
-                                 {.shape = reader.shape(), .forward_only = reader.forward_only()}),
-          .request = request,
-          .noisy_outputs = setup_.reads.noisy_outputs(),
-          .high_share = setup_.faults.high_share,
-          .depth = CheckPlan::Depth::Status};
+decoders::CheckPlan FaultFinder::plan(const Method& method, const std::string& design, const Reader& reader,
+                                      Request request) const {
+  decoders::CheckPlan plan = setup_.check_plan();
+  plan.method = &method;
+  plan.decoder =
+      method.make(method.parse_design(design), {.shape = reader.shape(), .forward_only = reader.forward_only()});
+  plan.request = request;
+  plan.request.visible = setup_.visible;
+  return plan;
 }
 
 Answer FaultFinder::read_every_cell(Reader& reader, const Reference& reference, std::optional<Noise> noise,
                                     Stream stream) const {
-  static const Method method = full_readout_method();
-  return check(plan(method, "one-hot rails", reader, {.noise = noise}), reader, reference,
-               {stream, stream.child("calibration")});
+  static const Method method = decoders::full_readout_method();
+  return decoders::check(plan(method, "one-hot rails", reader, {.noise = noise}), reader, reference,
+                         {stream, stream.child("calibration")});
 }
 
 Finding FaultFinder::find(Reader& reader, const Reference& reference, const Readings* shared, Stream stream) const {
+  stream = stream_for(method_, stream);
   const Shape shape = reader.shape();
   const bool in_full = method_.name == "full-readout";
   const std::string design =
-      fmt::format("reads={} {}", reads_ > 0 ? reads_ : kUsualReads, method_.adaptive ? kAdaptiveDoubt : "");
-  const Answer answer = in_full
-                            ? read_every_cell(reader, reference, {}, stream)
-                            : check(plan(method_, design, reader, {.max_faults = kPublishedBound, .earlier = shared}),
-                                    reader, reference, {stream.child("probes"), stream.child("calibration")});
+      fmt::format("reads={} {}", reads_ > 0 ? reads_ : kUsualReads,
+                  method_.adaptive && lists_option(method_.design_options, "doubt") ? kAdaptiveDoubt : "");
+  const Answer answer =
+      in_full ? read_every_cell(reader, reference, {}, stream)
+              : decoders::check(plan(method_, design, reader, {.max_faults = kPublishedBound, .earlier = shared}),
+                                reader, reference, {stream.child("probes"), stream.child("calibration")});
   Finding finding{.map = answer.as_the_method_listed(),
                   .undecided = answer.map.status() == Status::Undecided,
                   .one_sign_reads = in_full ? shape.cols : 0};
@@ -64,10 +57,11 @@ Finding FaultFinder::find(Reader& reader, const Reference& reference, const Read
     finding.fallback_reads = static_cast<int>(reader.reads() - before);
     finding.one_sign_reads = shape.cols;
   } else if (!method_.needs_bound) {  // the published controller remaps on its decoder's word
-    finding.map.cells = confirm(reader, reference, finding.map.cells, kConfirmationReads, stream.child("confirmation"));
+    finding.map.cells =
+        decoders::confirm(reader, reference, finding.map.cells, kConfirmationReads, stream.child("confirmation"));
     finding.confirmation_reads = static_cast<int>(reader.reads() - before);
   }
   return finding;
 }
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -4,24 +4,7 @@
 #include "decoders/check.hpp"
 #include "studies/setup/tile_setup.hpp"
 
-namespace fewread {
-
-/// A Reference with the faults that are known and have no spare.
-class WithKnownFaults final : public Reference {
- public:
-  /// Both must outlive this.
-  WithKnownFaults(const Reference& healthy, const std::vector<Suspect>& known) : healthy_(healthy), known_(known) {}
-
-  Shape shape() const override { return healthy_.shape(); }
-  float top() const override { return healthy_.top(); }
-  Matrix expected(Direction direction, const Matrix& probes) const override;
-  const CellModel& cells() const override { return healthy_.cells(); }
-  float spread() const override { return healthy_.spread(); }
-
- private:
-  const Reference& healthy_;
-  const std::vector<Suspect>& known_;
-};
+namespace fewread::studies {
 
 struct Finding {
   FaultMap map;
@@ -42,7 +25,8 @@ class FaultFinder {
   Finding find(Reader& reader, const Reference& reference, const Readings* shared, Stream stream) const;
 
  private:
-  CheckPlan plan(const Method& method, const std::string& design, const Reader& reader, Request request) const;
+  decoders::CheckPlan plan(const Method& method, const std::string& design, const Reader& reader,
+                           Request request) const;
   /// Measures the noise first, unless it is given.
   Answer read_every_cell(Reader& reader, const Reference& reference, std::optional<Noise> noise, Stream stream) const;
 
@@ -51,4 +35,4 @@ class FaultFinder {
   const TileSetup& setup_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::studies

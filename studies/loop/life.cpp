@@ -4,34 +4,33 @@
 #include <cmath>
 #include <utility>
 
+#include "chip/amended_reference.hpp"
 #include "core/quantities.hpp"
 #include "core/recording_reader.hpp"
 #include "core/statistics.hpp"
 #include "core/vector_math.hpp"
-#include "decoders/full_readout.hpp"
-#include "sim/drift_model.hpp"
+#include "decoders/builtin.hpp"
+#include "studies/own_tile/known.hpp"
 #include "studies/trials/score.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 /// Gives a correction the forward reads that it took before a repair, less what the remapped cells put into them.
 class AmendedReplay final : public Reader {
  public:
   AmendedReplay(const Readings& taken, const std::vector<Suspect>& removed, Shape shape)
-      : Reader(shape, true), taken_(taken), removed_(removed) {}
+      : Reader(shape, true), taken_(taken), removed_(changes_of(removed, -1)) {}
 
  private:
   Matrix measure(Direction /*direction*/, const Matrix& probes, int /*repeats*/) override {
-    Matrix outputs = taken_.outputs.forward.block({static_cast<int>(reads()), 0}, {probes.rows(), shape().rows});
-    for (int p = 0; p < probes.rows(); ++p) {
-      for (const Suspect& fault : removed_) outputs(p, fault.cell.row) -= fault.deviation * probes(p, fault.cell.col);
-    }
-    return outputs;
+    return chip::with_changes(
+        taken_.outputs.forward.block({static_cast<int>(reads()), 0}, {probes.rows(), shape().rows}), Direction::Forward,
+        probes, removed_);
   }
 
   const Readings& taken_;
-  const std::vector<Suspect>& removed_;
+  std::vector<chip::Change> removed_;
 };
 
 /// A tile's rate of faults over the mean. A gamma rate makes the tiles' counts negative binomial.
@@ -46,60 +45,61 @@ double own_fault_rate(double spread, Stream stream) {
 TileLife::TileLife(const LoopPlan& plan, const Policy& policy, const TileDesign& design, Stream stream)
     : plan_(plan),
       policy_(policy),
-      blueprint_(design.blueprint),
+      blueprints_(design.blueprints),
       stream_(stream),
-      tile_(blueprint_, stream.child("devices"), plan.setup.scenario),
-      spares_(chosen<SpareKind>(plan.settings, "spare-kind"), policy.spares, blueprint_->shape()),
-      rate_(own_fault_rate(plan.rate_spread(), stream.child("fault rate"))) {
+      tile_(blueprints_.built, stream.child("devices")),
+      spares_(plan.spare_kind, policy.spares, tile_.blueprint().shape()),
+      rate_(own_fault_rate(plan.arrivals.rate_spread, stream.child("fault rate"))) {
+  tile_.set_cell_noise(policy.noise);
   schedule_faults();
   stick_arrivals();
   day_one_.setup_faults = static_cast<double>(visible().size());
   update_model();
-  SimulatedReader day_one = reader("day one");
-  if (plan.settings.number("initial-density") > 0 && policy.method != kNoMethod) {
-    static const Method every_cell = full_readout_method();
+  sim::SimulatedReader day_one = reader("day one");
+  if (plan.arrivals.initial > 0 && policy.method != kNoMethod) {
+    static const Method every_cell = decoders::full_readout_method();
     const FaultFinder finder(every_cell, 0, plan.setup);
     repair(policy.decoder == nullptr ? oracle_map()
                                      : finder.find(day_one, *model_, nullptr, stream_.child("day one probes")).map,
            day_one_);
   }
   if (policy.correction != nullptr) {
-    corrector_ = policy.correction->prepare({blueprint_->weights().unpacked(), design.inputs(), day_one,
-                                             plan.settings.count("correction-reads"), stream_.child("stored probes")});
+    corrector_ = policy.correction->prepare({tile_.blueprint().weights().unpacked(), design.inputs(), day_one,
+                                             plan.correction_reads, stream_.child("stored probes")});
   }
   day_one_.setup_spares = spares_.used();
   day_one_.setup_reads = static_cast<double>(day_one.reads());
 }
 
 void TileLife::schedule_faults() {
-  const Settings& settings = plan_.settings;
-  const Shape shape = blueprint_->shape();
-  const std::optional<Direction> lines = plan_.setup.faults.lines();
+  const Shape shape = tile_.blueprint().shape();
+  const std::optional<Direction> lines = plan_.setup.built.faults.lines();
   const int cells_each = lines ? shape.inputs(*lines) : 1;
   const double items = static_cast<double>(shape.cells()) / cells_each;
   Draws draws(stream_.child("arrivals"));
   // Rounding at random keeps the mean count right where it is below one.
   const auto about = [&](double share) { return static_cast<size_t>(share * items + draws.uniform()); };
 
-  std::vector<int> checks(about(settings.number("initial-density")), 0);
+  std::vector<int> checks(about(plan_.arrivals.initial), 0);
   if (plan_.lifetime()) {
     // The times are a Poisson process that does not depend on the policy.
-    const double per_second = settings.number("fault-rate") * rate_ * items / kSecondsPerYear;
-    const double end = settings.number("years") * kSecondsPerYear;
+    const double per_second = *plan_.arrivals.rate * rate_ * items / kSecondsPerYear;
+    const double end = plan_.arrivals.lifetime_seconds;
     for (double time = 0; (time -= std::log(draws.uniform()) / per_second) < end;)
       checks.push_back(1 + static_cast<int>(time / policy_.interval));
   } else {
     int wave = 0;
-    for (const double share : settings.numbers("waves")) checks.insert(checks.end(), about(share), ++wave);
+    for (const double share : plan_.arrivals.waves) checks.insert(checks.end(), about(share), ++wave);
   }
   checks.resize(std::min(checks.size(), static_cast<size_t>(items)));
-  const std::vector<Fault> faults = draw_faults(shape, plan_.setup.layout, static_cast<int>(checks.size()),
-                                                stream_.child("faults"), plan_.setup.faults);
+  const std::vector<sim::Fault> faults =
+      sim::draw_faults(shape, plan_.setup.built.layout, static_cast<int>(checks.size()), stream_.child("faults"),
+                       plan_.setup.built.faults);
   for (size_t f = 0; f < faults.size(); ++f) arrivals_.push_back({faults[f], checks[f / cells_each]});
 }
 
 void TileLife::stick_arrivals() {
-  std::vector<Fault> faults;
+  std::vector<sim::Fault> faults;
   fresh_.clear();
   for (const Arrival& arrival : arrivals_) {
     if (arrival.check != check_) continue;
@@ -110,14 +110,12 @@ void TileLife::stick_arrivals() {
 }
 
 void TileLife::update_model() {
-  model_ = blueprint_;
-  if (plan_.setup.baseline != Baseline::DriftModel || (policy_.decoder == nullptr && policy_.correction == nullptr))
-    return;
-  model_ = std::make_shared<DriftModel>(blueprint_, tile_.moment().age);
+  model_ = blueprints_.believed;
+  if (policy_.decoder == nullptr && policy_.correction == nullptr) return;
+  model_ = plan_.setup.model(blueprints_, check_ > 0 ? plan_.setup.believed.age + plan_.elapsed(policy_, check_) : 0);
+  if (plan_.setup.baseline != Baseline::DriftModel) return;
   // Between checks, a controller can still follow the mean drift that its model predicts.
-  const CellModel& cells = model_->cells();
-  Matrix expected = cells.planes[0].forward;
-  if (cells.planes.size() > 1) expected -= cells.planes[1].forward;
+  const Matrix expected = chip::cell_values(model_->cells());
   const double size = std::sqrt(energy(expected.values()));
   if (corrector_ && size > 0) {
     for (GainPass& pass : correction_.passes) {
@@ -130,27 +128,23 @@ void TileLife::update_model() {
 
 void TileLife::advance(int check) {
   check_ = check;
-  if (!blueprint_->ideal()) {
-    tile_.set_moment({plan_.age(policy_, check), check});
-    update_model();
-  }
+  tile_.set_moment({plan_.setup.built.age + plan_.elapsed(policy_, check), check});
+  update_model();
   stick_arrivals();
 }
 
-SimulatedReader TileLife::reader(std::string_view purpose) const {
-  ReadOptions options = plan_.setup.reads;
-  options.noise = policy_.noise;
-  return {tile_, options, stream_.child(purpose).child(check_)};
+sim::SimulatedReader TileLife::reader(std::string_view purpose) const {
+  return {tile_, *blueprints_.believed, stream_.child(purpose).child(check_)};
 }
 
-std::vector<Fault> TileLife::visible() const {
-  return visible_faults(tile_.faults(), plan_.setup.visible * blueprint_->top());
+std::vector<sim::Fault> TileLife::visible() const {
+  return visible_faults(tile_.faults(), plan_.setup.visible * tile_.blueprint().top());
 }
 
 FaultMap TileLife::oracle_map() const {
   FaultMap map;
-  const std::optional<Direction> lines = plan_.setup.faults.lines();
-  for (const Fault& fault : visible()) {
+  const std::optional<Direction> lines = plan_.setup.built.faults.lines();
+  for (const sim::Fault& fault : visible()) {
     if (lines) {
       map.lines.push_back({*lines, fault.cell.output(*lines)});
     } else if (std::ranges::count(spares_.waiting().cells, fault.cell, &Suspect::cell) == 0) {
@@ -182,12 +176,11 @@ FaultMap TileLife::repair(const FaultMap& found, CheckRecord& record) {
 
 CheckRecord TileLife::check() {
   CheckRecord record = std::exchange(day_one_, {});
-  SimulatedReader for_drift = reader("correction");
-  SimulatedReader for_faults = reader("localization");
+  sim::SimulatedReader for_drift = reader("correction");
+  sim::SimulatedReader for_faults = reader("localization");
   // A correction must not absorb faults that are about to be remapped. So it reads after the repair, unless its reads
   // are shared; then they come first, and are amended.
-  const bool shares =
-      corrector_ && !policy_.correction->transposed && policy_.decoder != nullptr && plan_.settings.flag("share-reads");
+  const bool shares = corrector_ && !policy_.correction->transposed && policy_.decoder != nullptr && plan_.share_reads;
   Readings shared;
   if (shares) {
     RecordingReader recorder(for_drift, &shared);
@@ -198,10 +191,10 @@ CheckRecord TileLife::check() {
   if (policy_.method == kOracleMethod) finding.map = oracle_map();
   if (policy_.decoder != nullptr) {
     const FaultFinder finder(*policy_.decoder, policy_.reads, plan_.setup);
-    finding = finder.find(for_faults, WithKnownFaults(*model_, spares_.waiting().cells), shares ? &shared : nullptr,
-                          stream_.child("probes").child(check_));
+    finding = finder.find(for_faults, chip::AmendedReference(model_, changes_of(spares_.waiting().cells)),
+                          shares ? &shared : nullptr, stream_.child("probes").child(check_));
   }
-  for (const Fault& fault : visible()) {
+  for (const sim::Fault& fault : visible()) {
     if (!fresh_.contains(fault.cell)) continue;
     record.new_faults += 1;
     const bool found = std::ranges::count(finding.map.cells, fault.cell, &Suspect::cell) > 0 ||
@@ -212,7 +205,7 @@ CheckRecord TileLife::check() {
 
   // What a dead line put into the shared reads is unknown, so the correction then reads again.
   if (shares && finding.map.lines.empty()) {
-    AmendedReplay replay(shared, removed.cells, blueprint_->shape());
+    AmendedReplay replay(shared, removed.cells, tile_.blueprint().shape());
     correction_ = corrector_->correct(replay);
   } else if (corrector_) {
     correction_ = corrector_->correct(for_drift);
@@ -225,7 +218,7 @@ CheckRecord TileLife::check() {
   record.confirmation_reads = finding.confirmation_reads;
   record.fallback_reads = finding.fallback_reads;
   record.correction_reads = static_cast<double>(for_drift.reads());
-  record.full_readout_reads = blueprint_->shape().cols;
+  record.full_readout_reads = tile_.blueprint().shape().cols;
   record.faults_left = static_cast<double>(visible().size());
   record.spares_used = spares_.used();
   record.rate = rate_;
@@ -236,4 +229,4 @@ CheckRecord TileLife::check() {
   return record;
 }
 
-}  // namespace fewread
+}  // namespace fewread::studies

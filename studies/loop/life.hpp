@@ -2,11 +2,12 @@
 
 #include <set>
 
+#include "sim/simulated_reader.hpp"
 #include "sim/tile.hpp"
 #include "studies/loop/controller.hpp"
 #include "studies/loop/plan.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 /// One check of one tile. Every field is a double, so that records add up and travel as arrays.
 struct CheckRecord {
@@ -35,8 +36,8 @@ struct CheckRecord {
 
 /// What all the lives of one tile share.
 struct TileDesign {
-  std::shared_ptr<const Blueprint> blueprint;
-  std::function<const TileInputs&()> inputs;
+  Blueprints blueprints;
+  std::function<const drift::TileInputs&()> inputs;
 };
 
 /// One tile under one policy. Its devices and faults depend on the stream alone, so policies are paired.
@@ -49,29 +50,29 @@ class TileLife {
   void advance(int check);
   CheckRecord check();
 
-  Matrix weights() const { return tile_.weights(); }
-  const Correction& correction() const { return correction_; }
+  Matrix weights() const { return tile_.inference_weights(false); }
+  const drift::Correction& correction() const { return correction_; }
 
  private:
   struct Arrival {
-    Fault fault;
+    sim::Fault fault;
     int check = 0;  ///< the first that could find it; 0 on day one
   };
 
   void schedule_faults();
   void stick_arrivals();
   void update_model();
-  SimulatedReader reader(std::string_view purpose) const;
-  std::vector<Fault> visible() const;
+  sim::SimulatedReader reader(std::string_view purpose) const;
+  std::vector<sim::Fault> visible() const;
   FaultMap oracle_map() const;
   /// Returns the deviations that the spares removed.
   FaultMap repair(const FaultMap& found, CheckRecord& record);
 
   const LoopPlan& plan_;
   const Policy& policy_;
-  std::shared_ptr<const Blueprint> blueprint_;
+  Blueprints blueprints_;
   Stream stream_;
-  Tile tile_;
+  sim::Tile tile_;
   Spares spares_;
   std::vector<Arrival> arrivals_;
   std::set<Cell> fresh_;  ///< stuck since the last check
@@ -79,9 +80,9 @@ class TileLife {
   int check_ = 0;
   std::shared_ptr<const Reference> model_;
   double model_size_ = 0;
-  std::unique_ptr<Corrector> corrector_;
-  Correction correction_;
+  std::unique_ptr<drift::Corrector> corrector_;
+  drift::Correction correction_;
   CheckRecord day_one_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::studies

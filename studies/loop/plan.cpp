@@ -1,168 +1,107 @@
 #include "studies/loop/plan.hpp"
 
 #include <algorithm>
-#include <cmath>
 
-#include "core/quantities.hpp"
-#include "studies/setup/option_lists.hpp"
-#include "studies/trials/grid.hpp"
-
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
-constexpr double kMostTileChecks = 2e6;
-
-double lifetime_seconds(const Settings& settings) {
-  return settings.has("fault-rate") ? settings.number("years") * kSecondsPerYear : 0;
-}
-
-/// The tile at the end of its life, against the best baseline that a controller has for it.
-TileSetup loop_setup(const Settings& settings) {
-  if (settings.text("baseline") == "last-check") {
-    settings.reject("baseline", "against the last check, a fault that is missed once is never found. Use drift-model.");
-  }
-  Settings tile = settings_for(TileSetup::options(), settings, {"check-interval"});
-  if (settings.text("cell") == "pcm") {
-    if (!settings.has("baseline")) tile.set("baseline", "drift-model");
-    if (settings.flag("drift")) tile.set("age", fmt::format("{}", settings.number("age") + lifetime_seconds(settings)));
-  }
-  return TileSetup(tile);
-}
-
-SpareCount spares_of(const Settings& settings, const std::string& text) {
-  const bool share = text.ends_with('%');
-  const double amount = parse_fraction(text).value_or(-1);
-  if (!(amount >= 0 && amount <= (share ? 1 : 1e9)) || (!share && amount != std::floor(amount))) {
-    settings.reject("spares", "{} is neither a whole number nor a share. Write it like 64 or 15%.", excerpt(text));
-  }
-  return {amount, share};
-}
-
-template <typename Value, typename Assign>
-void sweep(std::vector<Policy>& policies, const std::vector<Value>& values, const Assign& assign) {
-  if (values.empty()) return;
-  std::vector<Policy> swept;
-  for (const Policy& policy : policies) {
-    for (size_t v = 0; v < values.size(); ++v) {
-      Policy next = policy;
-      // A policy that ignores the value is run once.
-      if (assign(next, values[v]) || v == 0) swept.push_back(std::move(next));
-    }
-    if (swept.size() > 1000) refuse("the lists give more than 1000 policies. Sweep fewer values.");
-  }
-  policies = std::move(swept);
-}
-
-std::vector<Policy> policies_of(const Settings& settings, const std::vector<Method>& offered, bool forward_only) {
-  std::vector<Policy> policies;
-  for (std::string name : settings.texts("methods")) {
-    const bool decodes = name != kNoMethod && name != kOracleMethod;
-    if (decodes) name = find_methods({name}, offered, forward_only).front().name;
-    if (std::ranges::count(policies, name, &Policy::method) > 0) continue;
-    policies.push_back(
-        {.method = name, .decoder = decodes ? &*std::ranges::find(offered, name, &Method::name) : nullptr});
-  }
-  sweep(policies, settings.texts("corrections"), [&](Policy& policy, const std::string& name) {
-    if (name != kNoMethod) policy.correction = &*std::ranges::find(drift_methods(), name, &DriftMethod::name);
-    if (forward_only && policy.correction != nullptr && policy.correction->transposed) {
-      settings.reject("corrections", "{} reads the tile transposed. Use subspace or global-gain.", name);
-    }
-    return true;
-  });
-  sweep(policies, settings.numbers("noise"), [](Policy& policy, double noise) { return (policy.noise = noise) >= 0; });
-  const bool monthly = settings.has("fault-rate") && !settings.has("check-interval");
-  sweep(policies, monthly ? std::vector{kSecondsPerYear / 12} : settings.numbers("check-interval"),
-        [](Policy& policy, double interval) { return (policy.interval = interval) > 0; });
-  sweep(policies, settings.counts("reads"), [](Policy& policy, int reads) {
-    if (policy.decoder != nullptr && policy.method != "full-readout") policy.reads = reads;
-    return policy.reads > 0;
-  });
-  const bool unlimited = settings.has("max-exhaustion");
-  sweep(policies,
-        settings.has("spares") ? settings.texts("spares") : std::vector<std::string>{unlimited ? "unlimited" : "15%"},
-        [&](Policy& policy, const std::string& text) {
-          policy.spares_text = text;
-          policy.spares =
-              unlimited && !settings.has("spares") ? SpareCount{.amount = INFINITY} : spares_of(settings, text);
-          return policy.method != kNoMethod;
-        });
-  return policies;
-}
-
-void refuse_clashes(const Settings& settings) {
-  if (settings.has("fault-rate")) {
-    refuse_idle(settings, {"waves"}, "with --fault-rate");
-    if (settings.number("years") <= 0) settings.reject("years", "a lifetime must be above 0.");
-    if (settings.number("fault-rate") * settings.number("years") + settings.number("initial-density") >
-        LoopPlan::kMostFaultShare) {
-      settings.reject("fault-rate", "more than half of the cells would stick. Give a lower rate or fewer years.");
-    }
-  } else {
-    refuse_idle(settings, {"years", "fault-rate-spread"}, "without --fault-rate");
-    double share = settings.number("initial-density");
-    for (const double wave : settings.numbers("waves")) share += wave;
-    if (share > LoopPlan::kMostFaultShare)
-      settings.reject("waves", "more than half of the cells would stick. Give smaller waves.");
-    if (settings.texts("check-interval").size() > 1)
-      settings.reject("check-interval", "waves have no time to sweep. Give --fault-rate.");
-  }
-  if (settings.has("tiles")) {
-    refuse_idle(settings, {"data", "images", "calibration-images", "backend", "precision"},
-                "on a chip of --tiles, which has no network");
-  } else {
-    refuse_idle(settings, {"tile", "simulated-tiles"},
-                "on a network's own tiles; give --tiles N for a chip with no network");
-  }
-  if (!settings.has("data")) refuse_idle(settings, {"margin", "accuracy-every", "before-checks"}, "without --data");
-  if (settings.text("cell") != "pcm")
-    refuse_idle(settings, {"corrections"}, "on ideal cells, which do not drift; add --cell pcm");
-  if (!settings.changed("corrections"))
-    refuse_idle(settings, {"correction-reads", "share-reads"}, "without --corrections");
-  if (settings.has("max-exhaustion") && settings.has("spares"))
-    settings.reject("spares", "--max-exhaustion finds the spares. Give one of the two.");
-}
-
-}  // namespace
-
-LoopPlan::LoopPlan(const Settings& given, const std::vector<Method>& offered)
-    : settings(given), setup(loop_setup(settings)), policies(policies_of(settings, offered, setup.reads.forward_only)) {
-  refuse_clashes(settings);
-  if (settings.has("max-exhaustion")) setup.require_visible_faults(settings);
-  if (settings.has("tiles")) {
-    weights.emplace(settings);
-  } else {
-    network.emplace(settings);
-  }
+void require_few_enough_checks(const LoopPlan& plan) {
+  constexpr double kMostTileChecks = 2e6;
   double tile_checks = 0;
-  for (const Policy& policy : policies) {
-    const double count = lifetime() ? lifetime_seconds(settings) / policy.interval : 1;
-    if (count < 1 - 1e-9 || count > kMostChecks) {
-      settings.reject("check-interval", "it gives {:.3g} checks in the lifetime. Give an interval that makes 1 to {}.",
-                      count, kMostChecks);
+  for (const Policy& policy : plan.policies) {
+    const double count = plan.lifetime() ? plan.arrivals.lifetime_seconds / policy.interval : 1;
+    if (count < 1 - 1e-9 || count > LoopPlan::kMostChecks) {
+      refuse_option("check-interval", "it gives {:.3g} checks in the lifetime. Give an interval that makes 1 to {}.",
+                    count, LoopPlan::kMostChecks);
     }
-    tile_checks += 1.0 * checks(policy) * simulated_tiles();
+    tile_checks += 1.0 * plan.checks(policy) * plan.simulated_tiles;
   }
   if (tile_checks > kMostTileChecks)
     refuse("this loop has {:.0f} checks of a tile, and the limit is {:.0f}. Use fewer policies, tiles or checks.",
            tile_checks, kMostTileChecks);
 }
 
+}  // namespace
+
 int LoopPlan::checks(const Policy& policy) const {
-  return static_cast<int>(lifetime() ? lifetime_seconds(settings) / policy.interval + 1e-9
-                                     : static_cast<double>(settings.texts("waves").size()));
+  return static_cast<int>(lifetime() ? arrivals.lifetime_seconds / policy.interval + 1e-9
+                                     : static_cast<double>(arrivals.waves.size()));
 }
 
-double LoopPlan::age(const Policy& policy, int check) const {
-  return settings.number("age") + (lifetime() ? check * policy.interval : 0);
+std::string LoopPlan::describe_tile() const {
+  TileSetup at_end = setup;
+  for (chip::Chip* chip : {&at_end.built, &at_end.believed})
+    chip->age += setup.built.devices.drift ? arrivals.lifetime_seconds : 0;
+  return at_end.describe();
 }
 
-bool LoopPlan::takes_accuracy(const Policy& policy, int check) const {
-  return has_images() && (check % settings.count("accuracy-every") == 0 || check == checks(policy));
+Columns policy_columns() {
+  return {{"correction", ColumnType::Text, "the drift correction"},
+          {"noise", ColumnType::Real, "read noise of a cell, as a share of the largest weight"},
+          {"interval_seconds", ColumnType::Real, "between checks; 0 for waves"},
+          {"read_limit", ColumnType::Integer, "of --reads; 0 for the method's own"},
+          {"spares", ColumnType::Text, "as --spares gave them"}};
 }
 
-int LoopPlan::simulated_tiles() const {
-  return network ? static_cast<int>(network->tiles().size())
-                 : std::min(settings.count("tiles"), settings.count("simulated-tiles"));
+StudyLayout LoopPlan::layout() const {
+  require_few_enough_checks(*this);
+  if (max_exhaustion) setup.require_visible_faults();
+  const Columns first{{"method", ColumnType::Text, "how faults are found"},
+                      {"wave", ColumnType::Integer, "the check, from 1"}};
+  const Column accuracy{"accuracy", ColumnType::Real, "after the check, in percent, in weight space", 2};
+  const Column loss{"accuracy_loss", ColumnType::Real, "points below the programmed network, on the same images", 2};
+  StudyLayout layout{
+      .summary = joined<Column>(
+          {first,
+           {accuracy,
+            {"reads", ColumnType::Real,
+             "of a tile at this check: calibration, confirmation, fallback and correction included", 1},
+            {"full_readout_reads", ColumnType::Real, "one read for each input line", 1},
+            {"recall", ColumnType::Real, "share of the visible faults since the last check that this one found", 3},
+            {"false_remaps", ColumnType::Real, "spares given to healthy cells or lines, on a tile", 3},
+            {"spares_left", ColumnType::Real, "on a tile", 1}},
+           policy_columns(),
+           {{"age_seconds", ColumnType::Real, "since programming"},
+            loss,
+            {"accuracy_loss_high", ColumnType::Real, "upper bound of its paired 95% interval", 2},
+            {"accuracy_before", ColumnType::Real, "just before the check", 2},
+            {"read_share", ColumnType::Real, "reads over full_readout_reads", 3},
+            {"max_reads", ColumnType::Integer, "the most that any tile took"},
+            {"confirmation_reads", ColumnType::Real, "among reads", 1},
+            {"fallback_reads", ColumnType::Real, "among reads", 1},
+            {"correction_reads", ColumnType::Real, "among reads", 1},
+            {"setup_reads", ColumnType::Real, "on day one, beyond reads; in the first check's row", 1},
+            {"new_faults", ColumnType::Real, "visible, on a tile", 1},
+            {"faults_left", ColumnType::Real, "visible and not remapped, on a tile", 1},
+            {"spares_used", ColumnType::Real, "so far, on a tile", 1},
+            {"exhausted_share", ColumnType::Real, "of tiles with a known fault and no spare for it", 3},
+            {"spares_needed", ColumnType::Integer, "with --max-exhaustion, by a tile to last until this check"},
+            {"extrapolated", ColumnType::Boolean, "spares_needed lies in a tail that the simulated tiles cannot show"}},
+           chip::CheckCost::columns(),
+           {{"undecided_share", ColumnType::Real, "of tiles whose check was undecided", 3},
+            {"scored_share", ColumnType::Real, "of the faults since the last check, those that are visible", 3},
+            {"spare_kind", ColumnType::Text,
+             "the unit of every count of spares; with lines, that many of each direction"}}}),
+      .instances = joined<Column>({first,
+                                   policy_columns(),
+                                   {{"instance", ColumnType::Integer, "the test image"},
+                                    {"cluster", ColumnType::Integer, "the test image"},
+                                    accuracy,
+                                    loss}}),
+      .keys = {"method", "wave", "correction", "noise", "interval_seconds", "read_limit", "spares"},
+      .inputs = setup.inputs};
+  for (const Policy& policy : policies) {
+    for (const auto& [column, label] : {std::pair("method", policy.method),
+                                        {"correction", policy.correction_name()},
+                                        {"noise", fmt::format("{}", policy.noise)}}) {
+      if (std::ranges::count(layout.labels[column], label) == 0) layout.labels[column].push_back(label);
+    }
+  }
+  layout.implied["the tile"] = describe_tile();
+  if (has_images()) layout.implied["the number of images"] = std::to_string(network->images());
+  if (network) layout.inputs = joined({layout.inputs, network->files()});
+  if (weights && !weights->file().empty()) layout.inputs.push_back(weights->file());
+  return layout;
 }
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -3,13 +3,13 @@
 #include <optional>
 
 #include "drift/corrector.hpp"
+#include "studies/harness/study.hpp"
 #include "studies/loop/spares.hpp"
 #include "studies/setup/deployed_network.hpp"
 #include "studies/setup/tile_setup.hpp"
 #include "studies/setup/weight_source.hpp"
-#include "studies/study.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 inline constexpr const char* kNoMethod = "none";
 inline constexpr const char* kOracleMethod = "oracle";
@@ -17,40 +17,61 @@ inline constexpr const char* kOracleMethod = "oracle";
 /// One way to look after a chip.
 struct Policy {
   std::string method;
-  const Method* decoder = nullptr;          ///< null for none and oracle
-  const DriftMethod* correction = nullptr;  ///< null for none
+  const Method* decoder = nullptr;                 ///< null for none and oracle
+  const drift::DriftMethod* correction = nullptr;  ///< null for none
   double noise = 0;
   double interval = 0;  ///< seconds; 0 for waves without --check-interval
   int reads = 0;        ///< the decoder's limit; 0 for its default
   std::string spares_text;
   SpareCount spares;
+
+  std::string correction_name() const { return correction == nullptr ? kNoMethod : correction->name; }
 };
 
-/// The checked settings of the loop study.
+/// When cells stick, as shares of a tile's cells.
+struct FaultArrivals {
+  double initial = 0;           ///< on day one
+  std::vector<double> waves;    ///< before each check, unless there is a rate
+  std::optional<double> rate;   ///< in a year, at random times
+  double rate_spread = 0;       ///< over the tiles: its standard deviation over its mean
+  double lifetime_seconds = 0;  ///< 0 without a rate
+};
+
+/// What the loop study is asked for. The methods that its policies point to must outlive it.
 struct LoopPlan {
   static constexpr int kMostChecks = 10000;
   static constexpr double kMostFaultShare = 0.5;
 
-  static Options options(const std::vector<Method>& offered);
-  /// `offered` must outlive the plan.
-  LoopPlan(const Settings& given, const std::vector<Method>& offered);
-
   /// Faults arrive at a rate over years, not in waves.
-  bool lifetime() const { return settings.has("fault-rate"); }
-  double rate_spread() const { return settings.has("fault-rate-spread") ? settings.number("fault-rate-spread") : 0; }
+  bool lifetime() const { return arrivals.rate.has_value(); }
   int checks(const Policy& policy) const;
-  /// Checks count from 1.
-  double age(const Policy& policy, int check) const;
-  bool takes_accuracy(const Policy& policy, int check) const;
+  /// The time from the start of the loop until a check. Checks count from 1.
+  double elapsed(const Policy& policy, int check) const { return lifetime() ? check * policy.interval : 0; }
+  bool takes_accuracy(const Policy& policy, int check) const {
+    return has_images() && (check % accuracy_every == 0 || check == checks(policy));
+  }
   bool has_images() const { return network && network->has_images(); }
-  int simulated_tiles() const;
-  int chip_tiles() const { return network ? simulated_tiles() : settings.count("tiles"); }
+  /// The tile at the end of its life.
+  std::string describe_tile() const;
+  /// Refuses a loop past the limits on checks.
+  StudyLayout layout() const;
 
-  Settings settings;
-  TileSetup setup;
-  std::optional<DeployedNetwork> network;
+  TileSetup setup;  ///< its chip's age is that at the start
+  std::shared_ptr<const DeployedNetwork> network;
   std::optional<WeightSource> weights;  ///< of a chip with no network
+  int simulated_tiles = 0;
+  FaultArrivals arrivals;
   std::vector<Policy> policies;
+  SpareKind spare_kind = SpareKind::Cells;
+  std::optional<double> max_exhaustion;
+  int correction_reads = 0;
+  bool share_reads = true;
+  std::optional<double> margin;
+  int accuracy_every = 1;
+  bool before_checks = false;
 };
 
-}  // namespace fewread
+/// With `method`, these tell the policies apart.
+Columns policy_columns();
+
+}  // namespace fewread::studies

@@ -5,7 +5,7 @@
 
 #include "core/statistics.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 WorstLoss worst_loss(const Policy& policy, const ChipLife& life, const Hits& programmed) {
   WorstLoss worst{.points = -INFINITY};
@@ -36,7 +36,7 @@ double share_left(const ChipLife& life, int check) {
 }
 
 std::string why_no_policy(const LoopPlan& plan, const LoopRun& run) {
-  const double margin = plan.settings.number("margin");
+  const double margin = *plan.margin;
   std::optional<std::pair<WorstLoss, size_t>> best;
   for (size_t p = 0; p < plan.policies.size(); ++p) {
     if (plan.policies[p].method == kOracleMethod) continue;
@@ -56,7 +56,7 @@ std::string why_no_policy(const LoopPlan& plan, const LoopRun& run) {
   const Hits& after = life.after[loss.check];
   const char* cure =
       "What is lost comes from drift, or from faults below --visible. Try other --corrections, or lower --visible.";
-  if (policy.method == kNoMethod && share_left(life, loss.check) > 0 && !plan.setup.pcm) {
+  if (policy.method == kNoMethod && share_left(life, loss.check) > 0 && !plan.setup.built.devices.law) {
     cure = "Nothing repairs the faults. Add a method.";
   } else if (std::ranges::any_of(life.records[loss.check],
                                  [](const CheckRecord& record) { return record.ran_out > 0; })) {
@@ -69,4 +69,4 @@ std::string why_no_policy(const LoopPlan& plan, const LoopRun& run) {
   return fmt::format("No policy keeps the accuracy within {} points. {}", margin, cure);
 }
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -3,7 +3,7 @@
 
 #include "studies/loop/run.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 /// A policy's largest loss of accuracy, in points, with its paired 95% interval over the images.
 struct WorstLoss {
@@ -25,4 +25,4 @@ double share_left(const ChipLife& life, int check);
 /// Beyond this share of faults left, a policy's use of spares says nothing of the spares that the faults need.
 inline constexpr double kMostShareLeft = 1.0 / 3;
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -5,7 +5,7 @@
 
 #include "core/interrupt.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 using RecordArray = std::array<double, sizeof(CheckRecord) / sizeof(double)>;
@@ -26,11 +26,11 @@ class Chipset {
     const size_t index = tile % slots_.size();
     Slot& slot = slots_[index];
     std::call_once(slot.made, [&] {
-      slot.blueprint = plan_.setup.blueprint(
+      slot.blueprints = plan_.setup.blueprints(
           plan_.network ? plan_.network->tiles()[index].targets
                         : plan_.weights->weights(Split::Evaluation, index, root_.child("weights")));
     });
-    return {slot.blueprint, [this, index]() -> const TileInputs& {
+    return {slot.blueprints, [this, index]() -> const drift::TileInputs& {
               return unknown_inputs_ ? *unknown_inputs_ : plan_.network->inputs(index);
             }};
   }
@@ -38,22 +38,20 @@ class Chipset {
  private:
   struct Slot {
     std::once_flag made;
-    std::shared_ptr<const Blueprint> blueprint;
+    Blueprints blueprints;
   };
 
   const LoopPlan& plan_;
   Stream root_;
   mutable std::vector<Slot> slots_;
-  std::optional<TileInputs> unknown_inputs_;
+  std::optional<drift::TileInputs> unknown_inputs_;
 };
-
-bool takes_before(const LoopPlan& plan) { return plan.settings.flag("before-checks") || plan.settings.has("margin"); }
 
 Hits programmed_hits(const LoopPlan& plan, const Chipset& chip) {
   std::vector<Matrix> weights;
-  for (int tile = 0; tile < plan.simulated_tiles(); ++tile)
+  for (int tile = 0; tile < plan.simulated_tiles; ++tile)
     weights.push_back(
-        Tile(chip.design(tile).blueprint, chip.stream(tile).child("devices"), plan.setup.scenario).weights());
+        sim::Tile(chip.design(tile).blueprints.built, chip.stream(tile).child("devices")).inference_weights(false));
   return plan.network->hits(plan.network->slice(0), weights);
 }
 
@@ -65,7 +63,7 @@ std::vector<double> live(const LoopPlan& plan, const Policy& policy, const Chips
   std::vector<double> story;
   const auto add_hits = [&] {
     std::vector<Matrix> weights;
-    std::vector<Correction> corrections;
+    std::vector<drift::Correction> corrections;
     for (const TileLife& life : lives) {
       weights.push_back(life.weights());
       corrections.push_back(life.correction());
@@ -74,7 +72,7 @@ std::vector<double> live(const LoopPlan& plan, const Policy& policy, const Chips
   };
   for (int check = 1; check <= plan.checks(policy); ++check) {
     for (TileLife& life : lives) life.advance(check);
-    if (plan.takes_accuracy(policy, check) && takes_before(plan)) add_hits();
+    if (plan.takes_accuracy(policy, check) && plan.before_checks) add_hits();
     for (TileLife& life : lives) {
       check_interrupt();
       std::ranges::copy(std::bit_cast<RecordArray>(life.check()), std::back_inserter(story));
@@ -95,7 +93,7 @@ void unfold(const LoopPlan& plan, const Policy& policy, const std::vector<double
     next += plan.network->images();
   };
   for (int c = 0; c < checks; ++c) {
-    if (plan.takes_accuracy(policy, c + 1) && takes_before(plan)) take_hits(life.before[c]);
+    if (plan.takes_accuracy(policy, c + 1) && plan.before_checks) take_hits(life.before[c]);
     for (int tile = 0; tile < tiles; ++tile) {
       RecordArray fields{};
       for (double& field : fields) field = *next++;
@@ -110,9 +108,9 @@ void unfold(const LoopPlan& plan, const Policy& policy, const std::vector<double
 LoopRun run_lives(const LoopPlan& plan, std::uint64_t seed, Executor& executor) {
   const Chipset chip(plan, seed);
   // An accuracy needs all the tiles at once. Without one, each tile's life is a unit of its own.
-  const int tiles_each = plan.has_images() ? plan.simulated_tiles() : 1;
+  const int tiles_each = plan.has_images() ? plan.simulated_tiles : 1;
   const size_t policies = plan.policies.size();
-  const size_t lives = policies * plan.simulated_tiles() / tiles_each;
+  const size_t lives = policies * plan.simulated_tiles / tiles_each;
   const auto stories =
       executor.map<double>({.label = "living", .units = lives + (plan.has_images() ? 1 : 0)}, [&](size_t unit) {
         if (unit == lives) return programmed_hits(plan, chip);
@@ -125,4 +123,4 @@ LoopRun run_lives(const LoopPlan& plan, std::uint64_t seed, Executor& executor) 
   return run;
 }
 
-}  // namespace fewread
+}  // namespace fewread::studies

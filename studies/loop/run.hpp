@@ -2,7 +2,7 @@
 
 #include "studies/loop/life.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 /// For each test image, 1 if it was classified rightly. Empty where the accuracy was not taken.
 using Hits = std::vector<double>;
@@ -21,4 +21,4 @@ struct LoopRun {
 
 LoopRun run_lives(const LoopPlan& plan, std::uint64_t seed, Executor& executor);
 
-}  // namespace fewread
+}  // namespace fewread::studies

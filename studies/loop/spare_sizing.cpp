@@ -8,7 +8,7 @@
 
 #include "core/statistics.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 /// Each of the two bounds, on a mean and on a dispersion, fails with this chance.
@@ -89,4 +89,4 @@ SpareSizing size_spares(std::span<const SpareUse> used, double rate_spread, doub
   return {std::max(spares, chance * seen < 1 ? std::round(most) : 0), chance * seen < 3};
 }
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -2,7 +2,7 @@
 
 #include <span>
 
-namespace fewread {
+namespace fewread::studies {
 
 /// The spares that one simulated tile has used.
 struct SpareUse {
@@ -25,4 +25,4 @@ struct SpareSizing {
 /// chance.
 SpareSizing size_spares(std::span<const SpareUse> used, double rate_spread, double tiles, double max_exhaustion);
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-namespace fewread {
+namespace fewread::studies {
 
 Spares::Spares(SpareKind kind, SpareCount count, Shape shape) : kind_(kind), shape_(shape) {
   const auto of = [&](double whole) { return std::floor(count.share ? count.amount * whole : count.amount); };
@@ -72,4 +72,4 @@ void Spares::allot_lines(FaultMap& remapped) {
   }
 }
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -3,11 +3,13 @@
 #include <cstdint>
 #include <vector>
 
+#include <array>
 #include "decoders/fault_map.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 enum class SpareKind : std::uint8_t { Cells, RowsOnly, ColumnsOnly, Lines };
+inline constexpr std::array kSpareKinds{"cells", "rows", "columns", "lines"};
 
 /// A number of spares, or a share of a tile's cells or lines.
 struct SpareCount {
@@ -43,4 +45,4 @@ class Spares {
   FaultMap waiting_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -1,10 +1,11 @@
 #pragma once
 
-#include "studies/study.hpp"
+#include "studies/loop/plan.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 /// A chip's life: at each check, locate new faults, remap them, and correct the drift.
-Study loop_study(const std::vector<Method>& methods);
+StudyResult run_loop(const LoopPlan& plan, std::uint64_t seed, Executor& executor);
+StudyView loop_view();
 
-}  // namespace fewread
+}  // namespace fewread::studies

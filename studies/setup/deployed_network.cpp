@@ -2,67 +2,38 @@
 
 #include <algorithm>
 
+#include "core/error.hpp"
+#include "decoders/probes.hpp"
 #include "gpu/device.hpp"
 #include "io/files.hpp"
 #include "nn/checkpoint.hpp"
 #include "nn/sweep.hpp"
-#include "studies/setup/tile_options.hpp"
 
-namespace fewread {
-namespace {
+namespace fewread::studies {
 
-namespace fs = std::filesystem;
-
-constexpr int kUsualImages = 1000;
-
-Matrix identity(int size) {
-  Matrix result(size, size);
-  for (int i = 0; i < size; ++i) result(i, i) = 1;
-  return result;
-}
-
-}  // namespace
-
-Options DeployedNetwork::options() {
-  return Options{
-             {"data", OptionKind::Input, "DIR",
-              "CIFAR-10 or CIFAR-100 in the official binary layout; without it there is no accuracy"},
-             {"weights", OptionKind::Input, "FILE", "a ResNet-9 in safetensors (default: the bundled CIFAR-10 one)"},
-             {"images", OptionKind::Integer, "N",
-              "test images for each accuracy (default: 1000, or all if there are fewer)", "", false, 1, 1e6},
-             {"calibration-images", OptionKind::Integer, "N",
-              "training images that give the inputs' statistics and the converters' ranges", "256", false, 1,
-              kMaxSweepImages}} +
-         engine_options();
-}
-
-DeployedNetwork::DeployedNetwork(const Settings& settings, ConverterBits bits)
-    : spec_(engine_spec(settings)),
-      bits_(bits),
-      files_{settings.has("weights") ? settings.text("weights") : bundled_file(kBundledCheckpoint).string()},
-      network_(load_network(files_[0])) {
-  for (const Placement& placement : map_to_tiles(network_))
-    tiles_.push_back({placement, get_tile(network_, placement), network_.layers[placement.layer].positions()});
-  if (!settings.has("data")) {
-    refuse_idle(settings, {"images", "calibration-images", "backend", "precision"}, "without --data");
-    return;
-  }
-  if (bits.any()) refuse_idle(settings, {"precision"}, "with converters at inference, which are simulated in fp32");
-  if (spec_.backend == Backend::Cuda) require_gpu();
-
-  const fs::path data = settings.text("data");
-  test_ = load_cifar(data, ImageSplit::Test, network_.classes());
-  images_ = settings.has("images") ? settings.count("images") : std::min(kUsualImages, test_.count());
+DeployedNetwork::DeployedNetwork(NetworkSpec spec)
+    : spec_(std::move(spec)),
+      files_{spec_.checkpoint.empty() ? io::bundled_file(nn::kBundledCheckpoint).string() : spec_.checkpoint},
+      network_(nn::load_network(files_[0])) {
+  for (const nn::Placement& placement : nn::map_to_tiles(network_, spec_.tile))
+    tiles_.push_back({placement, nn::get_tile(network_, placement), network_.layers[placement.layer].positions()});
+  constexpr size_t kMostTiles = 20'000;
+  if (tiles_.size() > kMostTiles)
+    refuse_option("tile", "the network would take {} tiles, and the limit is {}. Give a larger tile.", tiles_.size(),
+                  kMostTiles);
+  if (spec_.data.empty()) return;
+  if (spec_.engine.backend == nn::Backend::Cuda) gpu::require_gpu();
+  test_ = nn::load_cifar(spec_.data, nn::ImageSplit::Test, network_.classes());
+  images_ = spec_.images.value_or(std::min(spec_.usual_images, test_.count()));
   if (images_ > test_.count())
-    settings.reject("images", "{} holds only {} test images. Ask for fewer.", data.string(), test_.count());
-  training_ = load_cifar(data, ImageSplit::Train, network_.classes(), settings.count("calibration-images"));
-  std::ranges::copy(cifar_files(data, network_.classes()), std::back_inserter(files_));
+    refuse_option("images", "{} holds only {} test images. Ask for fewer.", spec_.data, test_.count());
+  if (spec_.calibration_images == 0) return;
+  training_ = nn::load_cifar(spec_.data, nn::ImageSplit::Train, network_.classes(), spec_.calibration_images);
+  std::ranges::copy(nn::cifar_files(spec_.data, network_.classes()), std::back_inserter(files_));
 }
 
-std::vector<Placement> DeployedNetwork::placements() const {
-  std::vector<Placement> all(tiles_.size());
-  std::ranges::transform(tiles_, all.begin(), &DeployedTile::placement);
-  return all;
+std::vector<nn::Placement> DeployedNetwork::placements() const {
+  return each<nn::Placement>(tiles_, &DeployedTile::placement);
 }
 
 double DeployedNetwork::multiplications() const {
@@ -73,23 +44,23 @@ double DeployedNetwork::multiplications() const {
 
 void DeployedNetwork::measure_inputs() const {
   std::call_once(measured_, [this] {
-    std::vector<TileInputs> all;
+    std::vector<drift::TileInputs> all;
     if (has_images()) {
-      moments_ = input_moments(network_, placements(), training_);
-      for (const InputMoments& moments : moments_) all.emplace_back(moments.mean, moments.second_moment);
+      moments_ = nn::input_moments(network_, placements(), training_);
+      for (const nn::InputMoments& moments : moments_) all.emplace_back(moments.mean, moments.second_moment);
     } else {
-      for (const DeployedTile& each : tiles_) all.emplace_back(each.targets.cols());
+      for (const DeployedTile& tile : tiles_) all.emplace_back(tile.targets.cols());
     }
     inputs_ = std::move(all);
   });
 }
 
-const TileInputs& DeployedNetwork::inputs(size_t tile) const {
+const drift::TileInputs& DeployedNetwork::inputs(size_t tile) const {
   measure_inputs();
   return inputs_.at(tile);
 }
 
-const InputMoments* DeployedNetwork::moments(size_t tile) const {
+const nn::InputMoments* DeployedNetwork::moments(size_t tile) const {
   measure_inputs();
   return has_images() ? &moments_.at(tile) : nullptr;
 }
@@ -99,42 +70,47 @@ ImageRange DeployedNetwork::slice(size_t index) const {
   return {static_cast<int>(index % (test_.count() / images_)) * images_, images_};
 }
 
-const Engine& DeployedNetwork::engine(ImageRange range) const {
+const nn::Engine& DeployedNetwork::engine(ImageRange range) const {
   if (range.first < 0 || range.count < 1 || range.first + range.count > test_.count())
     throw std::invalid_argument("the range is not within the test images");
   const std::scoped_lock lock(engines_mutex_);
   auto& engine = engines_[range];
   if (!engine) {
-    const auto pixels = std::span(test_.pixels).subspan(range.first * kImageBytes, range.count * kImageBytes);
+    const auto pixels = std::span(test_.pixels).subspan(range.first * nn::kImageBytes, range.count * nn::kImageBytes);
     const auto labels = std::span(test_.labels).subspan(range.first, range.count);
-    engine = make_engine(spec_, {{pixels.begin(), pixels.end()}, {labels.begin(), labels.end()}});
+    engine = nn::make_engine(spec_.engine, {{pixels.begin(), pixels.end()}, {labels.begin(), labels.end()}});
   }
   return *engine;
 }
 
-Network DeployedNetwork::effective(std::span<const Matrix> weights, std::span<const Correction> corrections) const {
+nn::Network DeployedNetwork::effective(std::span<const Matrix> weights,
+                                       std::span<const drift::Correction> corrections) const {
   if (weights.size() != tiles_.size() || (!corrections.empty() && corrections.size() != tiles_.size()))
     throw std::invalid_argument("each tile needs its weights, and all or none a correction");
-  Network result = network_;
+  nn::Network result = network_;
   for (size_t tile = 0; tile < tiles_.size(); ++tile) {
-    const Placement& placement = tiles_[tile].placement;
-    put_tile(result, placement, corrections.empty() ? weights[tile] : corrections[tile].applied_to(weights[tile]));
+    const nn::Placement& placement = tiles_[tile].placement;
+    nn::put_tile(result, placement, corrections.empty() ? weights[tile] : corrections[tile].applied_to(weights[tile]));
     for (size_t row = 0; !corrections.empty() && row < corrections[tile].bias.size(); ++row)
       result.layers[placement.layer].bias[placement.corner.row + row] += corrections[tile].bias[row];
   }
   return result;
 }
 
-Circuit DeployedNetwork::circuit(std::span<const Correction> corrections) const {
+nn::Circuit DeployedNetwork::circuit(std::span<const drift::Correction> corrections) const {
   std::call_once(calibrated_, [this] {
-    converters_ = calibrate_converters(network_, placements(), training_, bits_.dac, bits_.adc);
+    const auto [dac_bits, adc_bits, adc_range] = spec_.converters;
+    converters_ = nn::calibrate_converters(network_, placements(), training_, dac_bits, adc_bits);
+    for (size_t index = 0; adc_range > 0 && index < tiles_.size(); ++index) {
+      nn::TileConverters& own = converters_[index].converters;
+      own.output_range = static_cast<float>(adc_range * tiles_[index].targets.max_abs() * own.input_range);
+    }
   });
-  Circuit result = converters_;
+  nn::Circuit result = converters_;
   for (size_t index = 0; index < corrections.size(); ++index) {
-    const Correction& correction = corrections[index];
-    TileCircuit& tile = result.at(index);
-    tile.passes.clear();
-    for (const GainPass& pass : correction.passes) tile.passes.push_back({pass.rows, pass.cols});
+    const drift::Correction& correction = corrections[index];
+    nn::TileCircuit& tile = result.at(index);
+    tile.passes = correction.passes;
     tile.bias = correction.bias;
     if (correction.full_patch.empty()) {
       tile.patch = correction.patch;
@@ -142,23 +118,23 @@ Circuit DeployedNetwork::circuit(std::span<const Correction> corrections) const 
     } else {
       // What a correction makes of a tile of zeros is its digital part.
       tile.patch = correction.applied_to(Matrix(tile.placement.shape));
-      tile.directions = identity(tile.placement.shape.cols);
+      tile.directions = one_hot(tile.placement.shape.cols, tile.placement.shape.cols);
     }
   }
   return result;
 }
 
 std::vector<double> DeployedNetwork::hits(ImageRange range, std::span<const Matrix> weights,
-                                          std::span<const Correction> corrections) const {
-  if (!bits_.any()) return weight_space_hits(range, weights, corrections);
-  const Engine& runner = engine(range);
+                                          std::span<const drift::Correction> corrections) const {
+  if (!spec_.converters.any()) return weight_space_hits(range, weights, corrections);
+  const nn::Engine& runner = engine(range);
   return runner.hits(runner.logits(effective(weights), circuit(corrections)));
 }
 
 std::vector<double> DeployedNetwork::weight_space_hits(ImageRange range, std::span<const Matrix> weights,
-                                                       std::span<const Correction> corrections) const {
-  const Engine& runner = engine(range);
+                                                       std::span<const drift::Correction> corrections) const {
+  const nn::Engine& runner = engine(range);
   return runner.hits(runner.logits(effective(weights, corrections)));
 }
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/error.hpp"
 #include "core/quantities.hpp"
 #include "core/text.hpp"
 #include "io/files.hpp"
 #include "io/matrix_file.hpp"
 #include "io/safetensors.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 constexpr int kTilesPerSplit = 12;
@@ -21,26 +22,14 @@ constexpr float kLargestTop = 1e12F;
 
 }  // namespace
 
-Options WeightSource::options() {
-  return {{.name = "tile",
-           .kind = OptionKind::Shape,
-           .value_name = "ROWSxCOLS",
-           .help = "outputs x inputs of a tile (default: 256, or the whole matrix of a weights file)"},
-          {.name = "weights",
-           .kind = OptionKind::Input,
-           .value_name = "FILE|normal:STD",
-           .help = "a matrix, which is cut into tiles if --tile is smaller, or normal weights whose standard deviation "
-                   "is a share of the largest (default: the bundled tiles of trained networks)"}};
-}
-
-WeightSource::WeightSource(const Settings& settings)
-    : shape_(settings.has("tile") ? settings.shape("tile") : kBundledShape) {
-  if (!settings.has("weights")) {
-    load_bundled(settings);
-  } else if (settings.text("weights").starts_with(kNormal)) {
-    load_normal(settings);
+WeightSource::WeightSource(const std::string& source, std::optional<Shape> tile)
+    : shape_(tile.value_or(kBundledShape)) {
+  if (source.empty()) {
+    load_bundled();
+  } else if (source.starts_with(kNormal)) {
+    load_normal(source);
   } else {
-    load_file(settings);
+    load_file(source, tile.has_value());
   }
 }
 
@@ -50,27 +39,25 @@ void WeightSource::add(Split split, TileOrigin origin, Matrix weights) {
   tiles.weights.push_back(std::move(weights));
 }
 
-void WeightSource::load_bundled(const Settings& settings) {
+void WeightSource::load_bundled() {
   if (shape_.rows > kBundledShape.rows || shape_.cols > kBundledShape.cols) {
-    settings.reject("tile",
-                    "{} is larger than the bundled tiles, 256x256. Add --weights normal:0.3 or a file of your own.",
-                    settings.text("tile"));
+    refuse_option("tile",
+                  "{}x{} is larger than the bundled tiles, 256x256. Add --weights normal:0.3 or a file of your own.",
+                  shape_.rows, shape_.cols);
   }
-  file_ = bundled_file("tiles.safetensors");
+  file_ = io::bundled_file("tiles.safetensors");
   kind_ = "of trained networks";
-  for (auto& [name, tensor] : read_safetensors(file_).tensors) {
+  for (auto& [name, tensor] : io::read_safetensors(file_).tensors) {
     const std::vector<std::string> parts = split(name, '/');
     add(parts.at(2) == "calibration" ? Split::Calibration : Split::Evaluation, {parts[0], parts[1]},
         Matrix(kBundledShape, std::move(tensor.values)).block({}, shape_));
   }
 }
 
-void WeightSource::load_normal(const Settings& settings) {
-  const std::string text = settings.text("weights");
+void WeightSource::load_normal(const std::string& text) {
   normal_deviation_ = parse_fraction(text.substr(kNormal.size())).value_or(0);
   if (!(normal_deviation_ >= 1e-6 && normal_deviation_ <= 10)) {
-    settings.reject("weights", "{} needs a standard deviation from 1e-6 to 10. Write it like normal:0.3.",
-                    excerpt(text));
+    refuse_option("weights", "{} needs a standard deviation from 1e-6 to 10. Write it like normal:0.3.", excerpt(text));
   }
   kind_ = fmt::format("of normal weights (standard deviation {})", normal_deviation_);
   for (const Split split : {Split::Calibration, Split::Evaluation}) {
@@ -79,23 +66,22 @@ void WeightSource::load_normal(const Settings& settings) {
   }
 }
 
-void WeightSource::load_file(const Settings& settings) {
-  const std::string source = settings.text("weights");
+void WeightSource::load_file(const std::string& source, bool cut) {
   const Matrix whole = read_matrix(source);
   file_ = file_with_values(source);
   kind_ = fmt::format("from {}", source);
-  if (!settings.has("tile")) shape_ = whole.shape();
+  if (!cut) shape_ = whole.shape();
   if (std::min(shape_.rows, shape_.cols) < 2 || std::max(shape_.rows, shape_.cols) > kMaxLines) {
-    settings.reject("weights",
-                    "{} holds a {} x {} matrix, but a tile has 2 to {} lines each way. Give a matrix of outputs x "
-                    "inputs, and --tile to cut a large one.",
-                    source, whole.rows(), whole.cols(), kMaxLines);
+    refuse_option("weights",
+                  "{} holds a {} x {} matrix, but a tile has 2 to {} lines each way. Give a matrix of outputs x "
+                  "inputs, and --tile to cut a large one.",
+                  source, whole.rows(), whole.cols(), kMaxLines);
   }
   if (shape_.rows > whole.rows() || shape_.cols > whole.cols()) {
-    settings.reject("weights",
-                    "{} holds a {} x {} matrix, which does not fill a {} tile. Rows are outputs; transpose it, or "
-                    "leave --tile out.",
-                    source, whole.rows(), whole.cols(), settings.text("tile"));
+    refuse_option("weights",
+                  "{} holds a {} x {} matrix, which does not fill a {}x{} tile. Rows are outputs; transpose it, or "
+                  "leave --tile out.",
+                  source, whole.rows(), whole.cols(), shape_.rows, shape_.cols);
   }
   // Whole tiles go to the splits in turn. A tile of zeros has no scale, so it is passed over.
   int taken = 0;
@@ -105,16 +91,16 @@ void WeightSource::load_file(const Settings& settings) {
       const float top = tile.max_abs();
       if (top == 0) continue;
       if (top < kLeastTop || top > kLargestTop) {
-        settings.reject("weights", "the largest weight in a tile of {} is {}. Scale it to between {} and {}.", source,
-                        top, kLeastTop, kLargestTop);
+        refuse_option("weights", "the largest weight in a tile of {} is {}. Scale it to between {} and {}.", source,
+                      top, kLeastTop, kLargestTop);
       }
       const std::string name = fmt::format("r{}c{}", row, col);
       add(taken++ % 2 == 0 ? Split::Evaluation : Split::Calibration, {name, name}, std::move(tile));
     }
   }
   if (taken == 0)
-    settings.reject("weights", "every weight in {} is zero, so noise and rails have no scale. Give trained weights.",
-                    source);
+    refuse_option("weights", "every weight in {} is zero, so noise and rails have no scale. Give trained weights.",
+                  source);
   // A lone tile serves both splits, with different faults, probes and noise.
   if (taken == 1) splits_[static_cast<size_t>(Split::Calibration)] = splits_[static_cast<size_t>(Split::Evaluation)];
 }
@@ -137,4 +123,4 @@ Matrix WeightSource::weights(Split split, size_t tile, Stream stream) const {
   return result;
 }
 
-}  // namespace fewread
+}  // namespace fewread::studies

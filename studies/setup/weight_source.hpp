@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
+#include <optional>
 #include "core/matrix.hpp"
-#include "core/options.hpp"
 #include "core/random.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 /// Designs are chosen on the calibration split, and reported on the evaluation split.
 enum class Split : std::uint8_t { Calibration, Evaluation };
@@ -24,8 +24,8 @@ struct TileOrigin {
 /// The weights behind --weights and --tile: the bundled tiles, normal weights, or a user's matrix cut into tiles.
 class WeightSource {
  public:
-  static Options options();
-  explicit WeightSource(const Settings& settings);
+  /// `source` is a file, "normal:STD", or empty for the bundled tiles. Without a shape, a file is one tile.
+  explicit WeightSource(const std::string& source = "", std::optional<Shape> tile = {});
 
   Shape shape() const { return shape_; }
   /// The file that was read, if any.
@@ -44,9 +44,9 @@ class WeightSource {
   };
 
   void add(Split split, TileOrigin origin, Matrix weights);
-  void load_bundled(const Settings& settings);
-  void load_normal(const Settings& settings);
-  void load_file(const Settings& settings);
+  void load_bundled();
+  void load_normal(const std::string& text);
+  void load_file(const std::string& source, bool cut);
 
   Shape shape_;
   std::string file_;
@@ -55,4 +55,4 @@ class WeightSource {
   std::array<Tiles, 2> splits_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::studies

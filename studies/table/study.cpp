@@ -6,11 +6,10 @@
 
 #include "core/text.hpp"
 #include "io/csv_table.hpp"
-#include "studies/table/plan.hpp"
 #include "studies/trials/outcome_tables.hpp"
 #include "studies/trials/selection.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 struct FrozenDesigns {
@@ -23,13 +22,13 @@ FrozenDesigns freeze_designs(const TablePlan& plan, std::uint64_t seed, Executor
   FrozenDesigns designs;
   std::vector<Search> searches;
   for (const Method& method : plan.methods) {
-    const std::optional<std::string> fixed = fixed_design(plan.settings, method);
-    for (const Condition condition : plan.conditions) {
+    const std::optional<std::string> fixed = plan.design.fixed_for(method);
+    for (const Condition condition : plan.conditions()) {
       if (fixed) {
         designs.of[{&method, condition}] = *fixed;
         continue;
       }
-      if (!plan.settings.flag("one-design") || condition == plan.conditions.front()) {
+      if (!plan.one_design || condition == plan.conditions().front()) {
         searches.push_back({.method = &method, .requirements = {f1_at_least(plan.calibration_f1(method))}});
       }
       searches.back().conditions.push_back(condition);
@@ -52,7 +51,7 @@ FrozenDesigns freeze_designs(const TablePlan& plan, std::uint64_t seed, Executor
 
 std::vector<Entry> summary_row(const Evaluation& own) {
   const Estimate f1 = own.share("f1");
-  std::vector<Entry> row{own.batch.contender.method->name,
+  std::vector<Entry> row{own.batch.designed.method->name,
                          own.batch.condition.noise,
                          own.batch.condition.faults,
                          own.mean_of("reads"),
@@ -66,7 +65,7 @@ std::vector<Entry> summary_row(const Evaluation& own) {
                          own.mean_of("false_alarms"),
                          own.outcomes.size(),
                          f1.value >= kF1Bar,
-                         own.batch.contender.design,
+                         own.batch.designed.design,
                          std::ranges::max(own.sample("reads").values),
                          own.mean_of("not_sparse_rate")};
   std::ranges::copy(own.class_recalls(), std::back_inserter(row));
@@ -85,7 +84,7 @@ void add_comparison(std::vector<Entry>& row, const Evaluation& own, const Evalua
 
 void add_published(std::vector<Entry>& row, const Batch& batch, const Table& published) {
   for (size_t r = 0; r < published.size(); ++r) {
-    if (published.text(r, "method") == batch.contender.method->name &&
+    if (published.text(r, "method") == batch.designed.method->name &&
         published.number(r, "noise") == batch.condition.noise &&
         published.number(r, "faults") == batch.condition.faults) {
       row.insert(row.end(), {published.number(r, "reads"), published.number(r, "f1")});
@@ -109,11 +108,13 @@ void add_timing(const std::vector<Batch>& batches, const std::vector<std::vector
       seconds += outcome.decoder_seconds;
       reads += outcome.reads;
     }
-    timing.add_row({batches[b].contender.method->name, batches[b].condition.noise, batches[b].condition.faults,
+    timing.add_row({batches[b].designed.method->name, batches[b].condition.noise, batches[b].condition.faults,
                     seconds / batches[b].last, seconds / reads});
   }
   result.timing = std::move(timing);
 }
+
+}  // namespace
 
 StudyResult run_table(const TablePlan& plan, std::uint64_t seed, Executor& executor) {
   const StudyLayout layout = plan.layout();
@@ -125,7 +126,7 @@ StudyResult run_table(const TablePlan& plan, std::uint64_t seed, Executor& execu
   const TileBank bank(plan.weights, plan.setup, Split::Evaluation, seed);
   std::vector<Batch> batches;
   for (const Method& method : plan.methods) {
-    for (const Condition condition : plan.conditions) {
+    for (const Condition condition : plan.conditions()) {
       batches.push_back(
           {condition, {method, designs.of.at({&method, condition}), bank, condition}, 0, plan.instances(condition)});
     }
@@ -133,16 +134,16 @@ StudyResult run_table(const TablePlan& plan, std::uint64_t seed, Executor& execu
       result.notes.push_back(
           fmt::format("{} names rows only, on redundant lines, so its F1 is for rows.", method.name));
   }
-  if (plan.settings.flag("published") &&
-      std::ranges::any_of(batches, [](const Batch& batch) { return batch.contender.design.ends_with("centred"); })) {
+  if (plan.published &&
+      std::ranges::any_of(batches, [](const Batch& batch) { return batch.designed.design.ends_with("centred"); })) {
     result.notes.emplace_back(
         "x-abft is ahead of the published figures because it flags blocks by centred sums; --design 'r=4 M=2 R=16' is "
-        "the study's form.");
+        "the paper's form.");
   }
   std::vector<std::vector<Outcome>> outcomes =
       run_batches(batches, bank, executor, {.label = "evaluating", .share_before = designs.share_done});
   add_timing(batches, outcomes, result);
-  if (plan.settings.flag("charge-calibration")) {
+  if (plan.charge_calibration) {
     for (auto& of_batch : outcomes) {
       for (Outcome& outcome : of_batch) outcome.reads += std::exchange(outcome.calibration_reads, 0);
     }
@@ -150,29 +151,19 @@ StudyResult run_table(const TablePlan& plan, std::uint64_t seed, Executor& execu
 
   if (const auto note = note_on_unscored(outcomes)) result.notes.push_back(*note);
 
-  const Table published = plan.settings.flag("published") ? read_csv_table(published_table_file()) : Table();
+  const Table published = plan.published ? io::read_csv_table(published_table_file()) : Table();
   for (size_t b = 0; b < batches.size(); ++b) {
     const Evaluation own{batches[b], outcomes[b], bank};
     std::vector<Entry> row = summary_row(own);
     if (plan.yardstick) {
-      const size_t other = *plan.yardstick * plan.conditions.size() + b % plan.conditions.size();
+      const size_t other = *plan.yardstick * plan.conditions().size() + b % plan.conditions().size();
       add_comparison(row, own, {batches[other], outcomes[other], bank});
     }
-    if (plan.settings.flag("published")) add_published(row, batches[b], published);
+    if (plan.published) add_published(row, batches[b], published);
     result.summary.add_row(row);
     own.add_rows(result.instances);
   }
   return result;
 }
 
-}  // namespace
-
-Study table_study(const std::vector<Method>& methods) {
-  return {.name = "table",
-          .options = TablePlan::options(methods),
-          .plan = [methods](const Settings& settings) { return TablePlan(settings, methods).layout(); },
-          .run = [methods](const Settings& settings, std::uint64_t seed,
-                           Executor& executor) { return run_table(TablePlan(settings, methods), seed, executor); }};
-}
-
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -6,7 +6,7 @@
 
 #include "core/interrupt.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 /// Instances on one tile, whose weights then stay in the cache, for all the batches that want them.
@@ -46,7 +46,7 @@ std::vector<std::vector<Outcome>> run_batches(const std::vector<Batch>& batches,
       check_interrupt();
       const Instance instance(bank, batches[units[u].batches->front()].condition, number);
       for (const size_t b : *units[u].batches) {
-        CheckPlan plan = instance.plan(batches[b].contender);
+        decoders::CheckPlan plan = instance.plan(batches[b].designed);
         plan.depth = batches[b].depth;
         outcomes.push_back(instance.run(plan, nullptr, batches[b].scoring));
       }
@@ -66,4 +66,4 @@ std::vector<std::vector<Outcome>> run_batches(const std::vector<Batch>& batches,
   return outcomes;
 }
 
-}  // namespace fewread
+}  // namespace fewread::studies

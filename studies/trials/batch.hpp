@@ -2,23 +2,23 @@
 
 #include <vector>
 
-#include "studies/executor/executor.hpp"
+#include "studies/harness/executor.hpp"
 #include "studies/trials/trial.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
-/// Trials of one contender on the instances first .. last - 1 of one condition.
+/// Trials of one method at one design, on the instances first .. last - 1 of one condition.
 struct Batch {
   Condition condition;
-  Contender contender;
+  DesignedMethod designed;
   int first = 0;
   int last = 0;
   Scoring scoring = Scoring::MethodsList;
-  CheckPlan::Depth depth = CheckPlan::Depth::Status;
+  decoders::CheckPlan::Depth depth = decoders::CheckPlan::Depth::Status;
 };
 
 /// Each batch's outcomes, in order of instance. The stage's units are counted here.
 std::vector<std::vector<Outcome>> run_batches(const std::vector<Batch>& batches, const TileBank& bank,
                                               Executor& executor, Stage stage);
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -1,28 +1,41 @@
-// What the localization studies share: a tile, a grid of conditions and a list of methods, read from the settings.
+// What the localization studies share.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "studies/harness/study.hpp"
 #include "studies/trials/trial.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 /// The most trials that one run keeps, about 1 GB of results.
 inline constexpr std::int64_t kMostTrials = 5'000'000;
 
-Option methods_option(const std::vector<Method>& offered, const std::string& fallback);
-Option faults_option(const std::string& fallback, bool list);
-Option noise_option(const std::string& fallback, bool list);
+/// The method of this name. On a tile that is read forward only, it gives way to its forward form.
+const Method& find_method(const std::string& name, const std::vector<Method>& offered, bool forward_only);
 
-/// The named methods. On a tile that is read forward only, each gives way to its forward form.
-std::vector<Method> find_methods(const std::vector<std::string>& names, const std::vector<Method>& offered,
-                                 bool forward_only);
+/// What a user fixes of a method's design.
+struct DesignChoice {
+  /// The design that this fixes for a method, if it does.
+  std::optional<std::string> fixed_for(const Method& method) const;
 
-/// Every noise level with every fault count, which must fit the tile.
-std::vector<Condition> conditions_of(const Settings& settings, const std::vector<int>& faults, Shape shape);
+  std::string text;
+  std::optional<int> reads;
+};
 
-/// The design that --design and --reads fix for a method, if they do.
-std::optional<std::string> fixed_design(const Settings& settings, const Method& method);
+/// Methods on one kind of tile, at every noise level with every fault count.
+struct Grid {
+  std::vector<Condition> conditions() const;
+  /// Enters the labels, the tiles and the files.
+  void add_to(StudyLayout& layout) const;
 
-}  // namespace fewread
+  WeightSource weights;
+  TileSetup setup;
+  std::vector<Method> methods;
+  std::vector<int> faults;
+  std::vector<double> noises;
+};
+
+}  // namespace fewread::studies

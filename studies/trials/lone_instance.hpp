@@ -1,27 +1,25 @@
 #pragma once
 
-#include "studies/trials/trial.hpp"
+#include "studies/trials/grid.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
-Option instance_option();
+/// One instance of the table's evaluation split, at the chip's own noise.
+struct LoneSpec {
+  WeightSource weights;
+  TileSetup setup;
+  int faults = 0;
+  int number = 0;
+  std::uint64_t seed = 1;
+};
 
-/// The one instance of the table's evaluation split that --faults, --noise, --instance and the tile's options name.
-struct LoneInstance {
-  LoneInstance(const Settings& settings, std::uint64_t seed);
+struct LoneInstance : LoneSpec {
+  explicit LoneInstance(LoneSpec spec) : LoneSpec(std::move(spec)) {}
   LoneInstance(const LoneInstance&) = delete;
   LoneInstance& operator=(const LoneInstance&) = delete;
 
-  const Reference& model() const { return *bank.model(number); }
-  ReadOptions read_options() const { return setup.reads.at_noise(condition.noise); }
-  Stream stream() const { return bank.stream(condition, number); }
-
-  WeightSource weights;
-  TileSetup setup;
-  Condition condition;
-  int number;
-  TileBank bank;
-  Instance instance;
+  TileBank bank{weights, setup, Split::Evaluation, seed};
+  Instance instance{bank, {.faults = faults, .noise = setup.built.noise.cell}, number};
 };
 
-}  // namespace fewread
+}  // namespace fewread::studies

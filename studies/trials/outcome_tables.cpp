@@ -4,7 +4,7 @@
 #include <cmath>
 #include <stdexcept>
 
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 struct Measure {
@@ -82,13 +82,9 @@ void Evaluation::add_rows(Table& instances) const {
   for (int i = 0; i < std::ssize(outcomes); ++i) {
     const int number = batch.first + i;
     const TileOrigin& origin = bank.origin(number);
-    std::vector<Entry> row{batch.contender.method->name,
-                           batch.condition.noise,
-                           batch.condition.faults,
-                           number,
-                           bank.cluster(number),
-                           origin.checkpoint,
-                           origin.layer};
+    std::vector<Entry> row{
+        batch.designed.method->name, batch.condition.noise, batch.condition.faults, number, bank.cluster(number),
+        origin.checkpoint,           origin.layer};
     for (const Measure& measure : measures()) row.emplace_back(measure.of(outcomes[i]));
     for (const Tally& tally : outcomes[i].score.classes) row.insert(row.end(), {tally.visible, tally.hits});
     instances.add_row(row);
@@ -140,4 +136,4 @@ std::optional<std::string> note_on_unscored(const std::vector<std::vector<Outcom
 
 int usual_instances(int faults) { return 240 * std::max(1, 16 / std::max(1, faults)); }
 
-}  // namespace fewread
+}  // namespace fewread::studies

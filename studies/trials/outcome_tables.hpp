@@ -7,7 +7,7 @@
 #include "core/table.hpp"
 #include "studies/trials/batch.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 /// A batch with its outcomes on the evaluation split.
 struct Evaluation {
@@ -34,7 +34,7 @@ Column mean_column(std::string_view name);
 /// A sentence for a study in which more than a few faults are too faint to be scored.
 std::optional<std::string> note_on_unscored(const std::vector<std::vector<Outcome>>& outcomes);
 
-/// Enough instances that each condition's mean F1 is about as precise as that of the study's 240 at 16 faults.
+/// Enough instances that each condition's mean F1 is about as precise as that of the paper's 240 at 16 faults.
 int usual_instances(int faults);
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -6,7 +6,7 @@
 #include "decoders/fault_map.hpp"
 #include "sim/faults.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 /// Visible faults by their rail, and again by the size of their deviation, in units of the largest weight.
 struct FaultClass {
@@ -43,17 +43,17 @@ struct Score {
 };
 
 /// The faults whose deviation is at least `least`, in order of their cells.
-std::vector<Fault> visible_faults(std::vector<Fault> faults, double least);
+std::vector<sim::Fault> visible_faults(std::vector<sim::Fault> faults, double least);
 
 /// For faults in single cells. A reported line is one false alarm.
-Score score_cells(const FaultMap& map, const std::vector<Fault>& visible, float top);
+Score score_cells(const FaultMap& map, const std::vector<sim::Fault>& visible, float top);
 
 /// For faults that are whole lines. A dead line with a visible cell is one item. It is found if it is reported as a
 /// line, or if at least half of its visible cells are named. Any other line, and any cell off such lines, is one false
 /// alarm.
-Score score_lines(const FaultMap& map, const std::vector<Fault>& visible, float top, Direction sensed);
+Score score_lines(const FaultMap& map, const std::vector<sim::Fault>& visible, float top, Direction sensed);
 
 /// For a method that names rows: against the rows that hold a visible fault.
-Score score_rows(const FaultMap& map, const std::vector<Fault>& visible, float top);
+Score score_rows(const FaultMap& map, const std::vector<sim::Fault>& visible, float top);
 
-}  // namespace fewread
+}  // namespace fewread::studies

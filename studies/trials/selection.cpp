@@ -7,12 +7,12 @@
 
 #include "core/statistics.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 constexpr double kStandardErrors = 3;
 constexpr int kLeastLook = 24;
-/// A ladder up to this long is climbed rung by rung, as the study did. A longer one is bisected.
+/// A ladder up to this long is climbed rung by rung, as the paper did. A longer one is bisected.
 constexpr int kShortLadder = 16;
 /// For the time left: a search runs its instances about this many times over, and a trial takes this long besides its
 /// decoder's time.
@@ -30,9 +30,7 @@ struct SearchEffort {
 
 template <typename Measure>
 std::vector<double> measured(const std::vector<Outcome>& outcomes, const Measure& measure) {
-  std::vector<double> values(outcomes.size());
-  std::ranges::transform(outcomes, values.begin(), measure);
-  return values;
+  return each<double>(outcomes, measure);
 }
 
 /// One search. It keeps only the outcomes so far, and derives its next step from them anew in each round.
@@ -42,7 +40,7 @@ class Searcher {
       : search_(search),
         ladders_(search.method->ladders(design_context(*search.method, bank, std::ranges::max(search.conditions)))),
         everything_(search.requirements) {
-    everything_.insert(everything_.end(), search.provisos.begin(), search.provisos.end());
+    everything_.insert(everything_.end(), search.side_limits.begin(), search.side_limits.end());
   }
 
   /// The choice, or nothing while the designs in wanted() need more instances.
@@ -50,18 +48,18 @@ class Searcher {
     wanted_.clear();
     if (ladders_.size() == 1 && ladders_[0].size() == 1) return Choice{ladders_[0][0], true};
     std::vector<std::string> passed;
-    std::vector<std::string> with_provisos;
+    std::vector<std::string> within_limits;
     for (const Ladder& ladder : ladders_) {
       const std::optional<int> rung = lowest_passing_rung(ladder, 0, search_.requirements);
       if (!rung || *rung == std::ssize(ladder)) continue;
       passed.push_back(ladder[*rung]);
       const std::optional<int> higher = lowest_passing_rung(ladder, *rung, everything_);
-      if (higher && *higher < std::ssize(ladder)) with_provisos.push_back(ladder[*higher]);
+      if (higher && *higher < std::ssize(ladder)) within_limits.push_back(ladder[*higher]);
     }
     if (!wanted_.empty()) return std::nullopt;
     if (passed.empty()) return closest();
     const auto price = [&](const auto& design) { return std::pair(reads(design), -surplus(design).value); };
-    return Choice{std::ranges::min(with_provisos.empty() ? passed : with_provisos, {}, price), !with_provisos.empty()};
+    return Choice{std::ranges::min(within_limits.empty() ? passed : within_limits, {}, price), !within_limits.empty()};
   }
 
   /// Adds the batches of the next round, and where their outcomes belong.
@@ -72,13 +70,13 @@ class Searcher {
         const int done = static_cast<int>(runs[c].size());
         const int total = search_.instances[c];
         if (done == total) continue;
-        batches.push_back(
-            {search_.conditions[c],
-             {*search_.method, design, bank, search_.conditions[c]},
-             done,
-             next_look(done, total),
-             search_.scoring,
-             search_.scoring == Scoring::AnswersList ? CheckPlan::Depth::Status : CheckPlan::Depth::ListOnly});
+        batches.push_back({search_.conditions[c],
+                           {*search_.method, design, bank, search_.conditions[c]},
+                           done,
+                           next_look(done, total),
+                           search_.scoring,
+                           search_.scoring == Scoring::AnswersList ? decoders::CheckPlan::Depth::Status
+                                                                   : decoders::CheckPlan::Depth::ListOnly});
         homes.push_back(&runs[c]);
       }
     }
@@ -197,7 +195,7 @@ class Searcher {
 
   const Search& search_;
   std::vector<Ladder> ladders_;
-  std::vector<Requirement> everything_;                                ///< the requirements and the provisos
+  std::vector<Requirement> everything_;                                ///< the requirements and the side limits
   std::map<std::string, std::vector<std::vector<Outcome>>> outcomes_;  ///< by design, then by condition
   std::vector<std::string> wanted_;
 };
@@ -249,4 +247,4 @@ Selection select_designs(const std::vector<Search>& searches, const TileBank& ca
   return selection;
 }
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -8,7 +8,7 @@
 #include "core/table.hpp"
 #include "studies/trials/batch.hpp"
 
-namespace fewread {
+namespace fewread::studies {
 
 /// The mean of `merit` over instances must reach `least`.
 struct Requirement {
@@ -28,7 +28,7 @@ struct Search {
   std::vector<Requirement> requirements;
   /// Requirements that more reads may break, such as a limit on false alarms. They are sought from the cheapest design
   /// that meets the others upwards, and that design is the closest if none meets them.
-  std::vector<Requirement> provisos;
+  std::vector<Requirement> side_limits;
   Scoring scoring = Scoring::MethodsList;  ///< under which no check is reviewed, so no outcome is undecided
   bool rung_by_rung = false;               ///< never bisect, for a ladder whose rungs do not each improve on the last
   int later_runs = 1;  ///< how often the caller then runs the chosen design on as many instances, for the time left
@@ -49,4 +49,4 @@ struct Selection {
 /// A design runs on a few dozen instances, then on twice as many, until it is three standard errors from a decision.
 Selection select_designs(const std::vector<Search>& searches, const TileBank& calibration, Executor& executor);
 
-}  // namespace fewread
+}  // namespace fewread::studies

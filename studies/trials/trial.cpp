@@ -1,17 +1,17 @@
 #include "studies/trials/trial.hpp"
+#include "io/hash.hpp"
 
 #include <algorithm>
 #include <bit>
 
-#include "sim/tile_access.hpp"
-
-namespace fewread {
+namespace fewread::studies {
 namespace {
 
 /// Refuses a decoder that asks the last check for more reads than it takes itself.
 class ChargedForStoredReads final : public Decoder {
  public:
-  ChargedForStoredReads(const CheckPlan& plan, const StoredReadCount& stored) : plan_(plan), stored_(stored) {}
+  ChargedForStoredReads(const decoders::CheckPlan& plan, const sim::StoredReadCount& stored)
+      : plan_(plan), stored_(stored) {}
 
   FaultMap locate(Reader& reader, const Reference& reference, const Request& request, Stream stream) const override {
     FaultMap map = plan_.decoder->locate(reader, reference, request, stream);
@@ -26,11 +26,16 @@ class ChargedForStoredReads final : public Decoder {
   }
 
  private:
-  const CheckPlan& plan_;
-  const StoredReadCount& stored_;
+  const decoders::CheckPlan& plan_;
+  const sim::StoredReadCount& stored_;
 };
 
 }  // namespace
+
+Stream stream_for(const Method& method, Stream stream) {
+  return method.callers_own ? Stream(std::stoull(io::sha256(std::to_string(stream.key())).substr(0, 16), nullptr, 16))
+                            : stream;
+}
 
 TileBank::TileBank(const WeightSource& source, const TileSetup& setup, Split split, std::uint64_t seed)
     : source_(source), setup_(setup), split_(split), root_(seed), slots_(source.origins(split).size()) {}
@@ -39,17 +44,15 @@ TileBank::Slot& TileBank::slot(int instance) const {
   const int tile = instance % size();
   Slot& slot = slots_[tile];
   std::call_once(slot.made,
-                 [&] { slot.blueprint = setup_.blueprint(source_.weights(split_, tile, root_.child("weights"))); });
+                 [&] { slot.blueprints = setup_.blueprints(source_.weights(split_, tile, root_.child("weights"))); });
   return slot;
 }
-
-std::shared_ptr<const Blueprint> TileBank::blueprint(int instance) const { return slot(instance).blueprint; }
 
 std::shared_ptr<const Reference> TileBank::model(int instance, std::optional<double> age) const {
   Slot& own = slot(instance);
   const std::scoped_lock turn(own.mutex);
-  std::shared_ptr<const Reference>& model = own.models[age.value_or(setup_.age)];
-  if (!model) model = age ? setup_.at_age(*age).model(own.blueprint) : setup_.model(own.blueprint);
+  std::shared_ptr<const Reference>& model = own.models[age.value_or(setup_.built.age)];
+  if (!model) model = setup_.model(own.blueprints, age ? setup_.believed_age_at(*age) : setup_.believed.age);
   return model;
 }
 
@@ -63,14 +66,15 @@ Stream TileBank::stream(Condition condition, int instance) const {
 DesignContext design_context(const Method& method, const TileBank& bank, Condition condition) {
   return {.shape = bank.shape(),
           .max_faults = method.needs_bound ? condition.faults : 0,
-          .forward_only = bank.setup().reads.forward_only,
-          .noisy_outputs = bank.setup().reads.noisy_outputs()};
+          .forward_only = bank.setup().believed.forward_only,
+          .noisy_outputs = bank.setup().believed.noisy_outputs()};
 }
 
-Contender::Contender(const Method& of_method, const std::string& design_text, const TileBank& bank, Condition condition)
+DesignedMethod::DesignedMethod(const Method& of_method, const std::string& design_text, const TileBank& bank,
+                               Condition condition)
     : method(&of_method) {
   bank.setup().require_usable(*method);
-  const Settings settings = method->parse_design(design_text);
+  const auto settings = method->parse_design(design_text);
   design = format_design(settings);
   decoder = method->make(settings, design_context(*method, bank, condition));
 }
@@ -78,37 +82,39 @@ Contender::Contender(const Method& of_method, const std::string& design_text, co
 Instance::Instance(const TileBank& bank, Condition condition, int number)
     : setup_(bank.setup()),
       condition_(condition),
-      age_(condition.age.value_or(setup_.age)),
+      age_(condition.age.value_or(setup_.built.age)),
       stream_(bank.stream(condition, number)),
+      believed_(*bank.blueprints(number).believed),
       model_(bank.model(number, condition.age)),
-      tile_(bank.blueprint(number), stream_.child("devices"), setup_.scenario, {.age = age_, .check = 1}) {
+      tile_(bank.blueprints(number).built, stream_.child("devices"), {.age = age_, .check = 1}) {
+  tile_.set_cell_noise(condition.noise);
   if (setup_.baseline == Baseline::LastCheck) {
     earlier_ = tile_;
-    earlier_->set_moment({.age = std::max(0.0, age_ - setup_.check_interval), .check = 0});
+    earlier_->set_moment({.age = std::max(0.0, age_ - setup_.since_last_check), .check = 0});
   }
-  tile_.stick(draw_faults(bank.shape(), setup_.layout, condition.faults, stream_.child("faults"), setup_.faults));
+  tile_.stick(sim::draw_faults(bank.shape(), setup_.built.layout, condition.faults, stream_.child("faults"),
+                               setup_.built.faults));
   visible_ = visible_faults(tile_.faults(), setup_.visible * tile_.blueprint().top());
 }
 
-CheckPlan Instance::plan(const Contender& contender) const {
-  return {.method = contender.method,
-          .decoder = contender.decoder,
-          .request = {.visible = setup_.visible, .max_faults = condition_.faults},
-          .noisy_outputs = setup_.reads.noisy_outputs(),
-          .high_share = setup_.faults.high_share,
-          .depth = CheckPlan::Depth::Status};
+decoders::CheckPlan Instance::plan(const DesignedMethod& designed) const {
+  decoders::CheckPlan plan = setup_.check_plan();
+  plan.method = designed.method;
+  plan.decoder = designed.decoder;
+  plan.request.max_faults = condition_.faults;
+  return plan;
 }
 
-Outcome Instance::run(const CheckPlan& plan, Answer* whole, Scoring scoring) const {
-  const ReadOptions options = setup_.reads.at_noise(condition_.noise);
-  StoredReadCount stored;
-  TileAccess access(tile_, earlier_, *model_, options, stream_, &stored);
-  SimulatedReader& simulated = access.reader();
-  const Reference& reference = access.reference();
-  SimulatedReader calibration(tile_, options, stream_.child("calibration noise"));
-  CheckPlan charged = plan;
+Outcome Instance::run(const decoders::CheckPlan& plan, Answer* whole, Scoring scoring) const {
+  sim::StoredReadCount stored;
+  sim::TileAccess reads = access(tile_, stream_, &stored);
+  sim::SimulatedReader& simulated = reads.reader();
+  const Reference& reference = reads.reference();
+  sim::SimulatedReader calibration(tile_, believed_, stream_.child("calibration noise"));
+  decoders::CheckPlan charged = plan;
   if (earlier_) charged.decoder = std::make_shared<ChargedForStoredReads>(plan, stored);
-  Answer answer = check(charged, simulated, reference, CheckStreams(stream_), &calibration);
+  Answer answer = decoders::check(charged, simulated, reference,
+                                  decoders::CheckStreams(stream_for(*plan.method, stream_)), &calibration);
   const size_t stuck = tile_.faults().size();
   Outcome outcome{.reads = answer.reads,
                   .transposed_reads = static_cast<int>(simulated.reads(Direction::Transposed)),
@@ -120,7 +126,7 @@ Outcome Instance::run(const CheckPlan& plan, Answer* whole, Scoring scoring) con
   const FaultMap listed = scoring == Scoring::MethodsList ? answer.as_the_method_listed() : answer.map;
   if (plan.method->names_rows) {
     outcome.score = score_rows(listed, visible_, reference.top());
-  } else if (const auto sensed = setup_.faults.lines()) {
+  } else if (const auto sensed = setup_.built.faults.lines()) {
     outcome.score = score_lines(listed, visible_, reference.top(), *sensed);
   } else {
     outcome.score = score_cells(listed, visible_, reference.top());
@@ -129,4 +135,4 @@ Outcome Instance::run(const CheckPlan& plan, Answer* whole, Scoring scoring) con
   return outcome;
 }
 
-}  // namespace fewread
+}  // namespace fewread::studies

@@ -7,14 +7,19 @@
 #include <optional>
 #include <vector>
 
+#include "chip/drift_model.hpp"
 #include "decoders/check.hpp"
-#include "sim/drift_model.hpp"
-#include "sim/tile.hpp"
+#include "sim/tile_access.hpp"
 #include "studies/setup/tile_setup.hpp"
 #include "studies/setup/weight_source.hpp"
 #include "studies/trials/score.hpp"
 
-namespace fewread {
+namespace fewread::studies {
+
+/// Stream::child can be undone, so a child of a tile's stream leads back to its faults. A caller's own decoder
+/// therefore gets its stream through SHA-256. The built-in ones, which cannot name the simulator, keep the probes of
+/// stored runs.
+Stream stream_for(const Method& method, Stream stream);
 
 /// A cell of a study's grid.
 struct Condition {
@@ -37,7 +42,7 @@ class TileBank {
   const TileOrigin& origin(int instance) const { return source_.origins(split_)[instance % size()]; }
   /// Instances on one tile are a cluster; on a lone tile, each is its own.
   int cluster(int instance) const { return size() > 1 ? instance % size() : instance; }
-  std::shared_ptr<const Blueprint> blueprint(int instance) const;
+  const Blueprints& blueprints(int instance) const { return slot(instance).blueprints; }
   /// What the setup's baseline expects of the tile. Under last-check, the model that goes with the earlier reads.
   std::shared_ptr<const Reference> model(int instance, std::optional<double> age = {}) const;
   Stream stream(Condition condition, int instance) const;
@@ -45,7 +50,7 @@ class TileBank {
  private:
   struct Slot {
     std::once_flag made;
-    std::shared_ptr<const Blueprint> blueprint;
+    Blueprints blueprints;
     std::mutex mutex;
     std::map<double, std::shared_ptr<const Reference>> models;  ///< by age
   };
@@ -60,8 +65,8 @@ class TileBank {
 };
 
 /// A method at one design, ready to run.
-struct Contender {
-  Contender(const Method& of_method, const std::string& design_text, const TileBank& bank, Condition condition);
+struct DesignedMethod {
+  DesignedMethod(const Method& of_method, const std::string& design_text, const TileBank& bank, Condition condition);
 
   const Method* method;
   std::string design;  ///< with every key spelt out
@@ -93,26 +98,33 @@ class Instance {
  public:
   Instance(const TileBank& bank, Condition condition, int number);
 
-  const Tile& tile() const { return tile_; }
-  const std::vector<Fault>& visible() const { return visible_; }
+  const sim::Tile& tile() const { return tile_; }
+  const std::vector<sim::Fault>& visible() const { return visible_; }
 
-  /// The tile at the last check, under that baseline.
-  const std::optional<Tile>& earlier() const { return earlier_; }
+  Stream stream() const { return stream_; }
+  const chip::Blueprint& believed() const { return believed_; }
+  /// What the baseline expects of the tile. Under last-check, the model that goes with the earlier reads.
+  const Reference& model() const { return *model_; }
+  /// A Reader and a Reference for this tile, or for a changed copy of it, with noise from this stream.
+  sim::TileAccess access(const sim::Tile& tile, Stream noise, sim::StoredReadCount* asked = nullptr) const {
+    return {tile, earlier_, believed_, *model_, noise, asked};
+  }
 
   /// A study's check: the design's reads and no more, with the true number of faults as that hint.
-  CheckPlan plan(const Contender& contender) const;
+  decoders::CheckPlan plan(const DesignedMethod& designed) const;
   /// `whole` receives the check's answer, for a caller that wants more than its Outcome.
-  Outcome run(const CheckPlan& plan, Answer* whole = nullptr, Scoring scoring = Scoring::MethodsList) const;
+  Outcome run(const decoders::CheckPlan& plan, Answer* whole = nullptr, Scoring scoring = Scoring::MethodsList) const;
 
  private:
   const TileSetup& setup_;
   Condition condition_;
   double age_;
   Stream stream_;
+  const chip::Blueprint& believed_;
   std::shared_ptr<const Reference> model_;
-  Tile tile_;
-  std::optional<Tile> earlier_;  ///< at the last check, under that baseline
-  std::vector<Fault> visible_;
+  sim::Tile tile_;
+  std::optional<sim::Tile> earlier_;  ///< at the last check, under that baseline
+  std::vector<sim::Fault> visible_;
 };
 
-}  // namespace fewread
+}  // namespace fewread::studies

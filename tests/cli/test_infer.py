@@ -161,7 +161,7 @@ def test_a_bad_data_file_is_named(fewread, tmp_path, pixels):
 @pytest.mark.parametrize(
     ("words", "saying"),
     [
-        (["--images", 21], "there are 20 test images"),
+        (["--images", 21], "holds only 20 test images"),
         (["--images", 0], "--images"),
         (["--precision", "fp16"], "--backend cuda"),
         (["--calibration-images", 5], "--dac-bits"),

@@ -292,7 +292,7 @@ def test_a_tile_behind_an_instrument(fewread, tile, instrument, tmp_path):
         ("tile --reference w.csv", "without --hardware"),
         ("tile --hardware true", "needs --reference"),
         ("tile --hardware true --reference absent.csv --out run.jsonl", "absent.csv"),
-        ("tile --hardware true --reference w.csv --faults 3", "--faults: has no effect with --hardware"),
+        ("tile --hardware true --reference w.csv --faults 3", "--faults: it has no effect with --hardware"),
         ("tile --hardware true --reference w.csv --baseline last-check", "locate --previous"),
         ("summary", "no stream"),
         ("summary absent.jsonl", "absent.jsonl"),

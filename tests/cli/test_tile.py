@@ -115,8 +115,13 @@ def test_a_narrow_reference_hides_faults_only_at_low_noise(fewread):
         ("budget --faults 4 --reference-arithmetic A100:e4m3", "take no e4m3"),
         ("locate --faults 4 --baseline last-check --reference-arithmetic H100:bf16", "no effect"),
         ("locate --reference w.csv --hardware true --reference-arithmetic H100:bf16", "no effect"),
-        ("loop --tiles 2 --fault-rate 0.1% --years 1 --reference-arithmetic H100:bf16", "loop"),
     ],
 )
 def test_bad_reference_arithmetic_is_refused(fewread, words, saying):
     fewread.refuses(*words.split(), saying=("--reference-arithmetic", saying))
+
+
+def test_the_loop_takes_a_narrow_reference_too(fewread):
+    loop = ("loop", "--tiles", 4, "--tile", 64, "--methods", "adaptive", "--noise", "0.1%", "--waves", "0.3%")
+    (exact,), (narrow,) = fewread.rows(*loop), fewread.rows(*loop, "--reference-arithmetic", "H100:e5m2")
+    assert float(narrow["reads"]) > float(exact["reads"])

@@ -1,5 +1,5 @@
 // Positive controls: each baseline is exact inside its own regime, so its failures elsewhere are not our bugs.
-#include "decoders/disjunct_matrix.hpp"
+#include "decoders/baselines/disjunct_matrix.hpp"
 #include "tests/decoders/bench_tile.hpp"
 #include "tests/testing.hpp"
 
@@ -41,13 +41,13 @@ TEST_CASE("the Wei-Roth line code is exact for up to d outliers above its guaran
 }
 
 TEST_CASE("disjunct matrices have the published sizes and separate any d items") {
-  CHECK(DisjunctMatrix(256, 1).tests() == 25);
-  CHECK(DisjunctMatrix(256, 3).tests() == 49);
-  CHECK(DisjunctMatrix(256, 5).tests() == 121);
+  CHECK(decoders::DisjunctMatrix(256, 1).tests() == 25);
+  CHECK(decoders::DisjunctMatrix(256, 3).tests() == 49);
+  CHECK(decoders::DisjunctMatrix(256, 5).tests() == 121);
   for (int seed = 0; seed < 100; ++seed) {
     Draws draws{Stream(seed)};
     const int items = 6 + static_cast<int>(draws.below(600));
-    const DisjunctMatrix code(items, 1 + seed % 5);
+    const decoders::DisjunctMatrix code(items, 1 + seed % 5);
     std::set<int> chosen;
     std::vector<bool> positive(code.tests());
     for (const auto item : draws.distinct(1 + seed % 5, items)) {

@@ -16,8 +16,9 @@ TEST_CASE("a line's truncated sum agrees with the sum over every configuration")
       BenchTile tile({2, kInputs}, 0.25, seed);
       for (int fault = 0; fault < seed % 3; ++fault) tile.move({0, fault}, 1);
       const Probes probes{.forward = random_signs(10, kInputs, Stream(seed))};
-      const Evidence evidence = weigh(probes, residuals_of(read_all(tile, probes), tile), {.cell = 0.0625}, tile);
-      LineFactor factor(evidence, {Direction::Forward, 0}, 2);
+      const decoders::Evidence evidence =
+          decoders::weigh(probes, residuals_of(read_all(tile, probes), tile), {.cell = 0.0625}, tile);
+      decoders::LineFactor factor(evidence, {Direction::Forward, 0}, 2);
       std::ranges::fill(factor.deviations.row(0), -1);
       std::ranges::fill(factor.deviations.row(1), 1);
       factor.update(kLogDensity, -100);
@@ -83,8 +84,9 @@ TEST_CASE("quiet lines give the noise, and tell its fixed part from its fresh pa
   for (int cell = 0; cell < 65536; ++cell)
     tile.move({cell / 256, cell % 256}, static_cast<float>(0.04 * draws.normal()));
   const Probes probes{random_signs(24, 256, Stream(7)), random_signs(24, 256, Stream(8))};
-  const LineWeights weights{std::vector<float>(256, 1), std::vector<float>(256, 1)};
-  const NoiseFit fit = fit_noise(probes, residuals_of(read_all(tile, probes), tile), weights, tile, 0);
+  const decoders::LineWeights weights{std::vector<float>(256, 1), std::vector<float>(256, 1)};
+  const decoders::NoiseFit fit =
+      decoders::fit_noise(probes, residuals_of(read_all(tile, probes), tile), weights, tile, 0);
   CHECK(std::sqrt(fit.noise.fixed) == Approx(0.04).epsilon(0.08));
   CHECK(std::sqrt(fit.noise.fixed + fit.noise.cell) == Approx(0.05).epsilon(0.02));
 }
@@ -109,15 +111,15 @@ TEST_CASE("cells that wandered far do not draw adaptive away from plain faults")
 
 TEST_CASE("repeating a probe does not average out the fixed part") {
   const BenchTile tile({4, 4}, 0, 1);
-  const Evidence evidence =
-      whiten({.forward = Matrix(10, 4, 1)}, {.forward = Matrix(10, 4)}, {.cell = 0.01, .fixed = 0.02}, tile);
+  const decoders::Evidence evidence =
+      decoders::whiten({.forward = Matrix(10, 4, 1)}, {.forward = Matrix(10, 4)}, {.cell = 0.01, .fixed = 0.02}, tile);
   CHECK(evidence.drive.forward[0] == Approx(1 / (4 * (0.02 + 0.01 / 10))).epsilon(1e-3));
 }
 
 TEST_CASE("coded probes give every line a word of its own, up to sign") {
-  const auto [count, levels] =
-      GENERATE(std::pair(9, Levels::Signs), std::pair(14, Levels::Signs), std::pair(4, Levels::Graded));
-  const Matrix words = coded_probes(count, 256, levels, Stream(1)).transposed();
+  const auto [count, levels] = GENERATE(std::pair(9, decoders::Levels::Signs), std::pair(14, decoders::Levels::Signs),
+                                        std::pair(4, decoders::Levels::Graded));
+  const Matrix words = decoders::coded_probes(count, 256, levels, Stream(1)).transposed();
   CHECK(words.max_abs() == 1);
   float nearest = 0;
   for (int j = 0; j < 256; ++j) {
@@ -126,7 +128,7 @@ TEST_CASE("coded probes give every line a word of its own, up to sign") {
           nearest, std::abs(dot(words.row(j), words.row(k))) / std::sqrt(energy(words.row(j)) * energy(words.row(k))));
     }
   }
-  CHECK(nearest < (levels == Levels::Signs ? 0.8 : 0.99));
+  CHECK(nearest < (levels == decoders::Levels::Signs ? 0.8 : 0.99));
 }
 
 }  // namespace fewread

@@ -1,4 +1,4 @@
-#include "decoders/pursuit.hpp"
+#include "decoders/baselines/pursuit.hpp"
 
 #include "core/vector_level.hpp"
 #include "decoders/line_kernels.hpp"
@@ -10,7 +10,7 @@ namespace fewread {
 namespace {
 
 /// Scores every cell at every step, and refits by coordinate descent.
-std::map<Cell, double> plain_pursuit(Evidence evidence, double threshold) {
+std::map<Cell, double> plain_pursuit(decoders::Evidence evidence, double threshold) {
   std::map<Cell, double> picks;
   while (true) {
     std::pair<double, Cell> best;
@@ -44,11 +44,12 @@ TEST_CASE("the lazy pursuit picks and fits what a plain one does") {
       for (const Direction d : kDirections) {
         for (float& entry : probes[d].values()) entry = static_cast<float>(2 * draws.uniform() - 1);  // no ties
       }
-      Evidence evidence = weigh(probes, residuals_of(read_all(tile, probes), tile), {.cell = 1e-4}, tile);
+      decoders::Evidence evidence =
+          decoders::weigh(probes, residuals_of(read_all(tile, probes), tile), {.cell = 1e-4}, tile);
       const std::map<Cell, double> plain = plain_pursuit(evidence, 4.5);
-      const std::vector<Pick> picks = pursue(evidence, 4.5, 1000);
+      const std::vector<decoders::Pick> picks = decoders::pursue(evidence, 4.5, 1000);
       REQUIRE(picks.size() == plain.size());
-      for (const Pick& pick : picks) CHECK(pick.deviation == Approx(plain.at(pick.cell)).margin(1e-3));
+      for (const decoders::Pick& pick : picks) CHECK(pick.deviation == Approx(plain.at(pick.cell)).margin(1e-3));
     }
   }
   use_vector_level(vector_levels().front());
@@ -61,12 +62,13 @@ TEST_CASE("a line's best cell is the first of those that a plain search scores h
       tile.stick_at_random(4);
       Probes probes{Matrix(3, inputs), Matrix(0, 5)};  // eight words, so many cells tie
       Stream(inputs).fill_signs(probes.forward.values());
-      const Evidence evidence = weigh(probes, residuals_of(read_all(tile, probes), tile), {.cell = 1e-4}, tile);
+      const decoders::Evidence evidence =
+          decoders::weigh(probes, residuals_of(read_all(tile, probes), tile), {.cell = 1e-4}, tile);
       for (int row = 0; row < 5; ++row) {
         std::vector<double> scores(inputs);
         for (int j = 0; j < inputs; ++j)
           scores[j] = std::pow(evidence.correlation({row, j}), 2) / evidence.strength({row, j});
-        const BestInput best = best_input(evidence, {Direction::Forward, row});
+        const decoders::BestInput best = decoders::best_input(evidence, {Direction::Forward, row});
         CHECK(best.input == std::ranges::max_element(scores) - scores.begin());
         CHECK(best.score == Approx(std::ranges::max(scores)).epsilon(1e-4));
       }

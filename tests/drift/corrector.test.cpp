@@ -32,39 +32,39 @@ struct Drifted {
     }
   }
 
-  Matrix error_of(const Correction& correction) const {
+  Matrix error_of(const drift::Correction& correction) const {
     Matrix error = correction.applied_to(now);
     return error -= targets;
   }
-  double relative_error(const Correction& correction) const {
+  double relative_error(const drift::Correction& correction) const {
     return std::sqrt(energy(error_of(correction).values()) / energy(targets.values()));
   }
 
-  Correction correct(const std::string& name) {
+  drift::Correction correct(const std::string& name) {
     ExactReader before(targets);
     ExactReader after(now);
-    const auto corrector =
-        std::ranges::find(drift_methods(), name, &DriftMethod::name)->prepare({targets, inputs, before, 16, Stream(2)});
-    const Correction correction =
-        corrector->correct(after, [&](const Correction& candidate) { return relative_error(candidate); });
+    const auto corrector = std::ranges::find(drift::drift_methods(), name, &drift::DriftMethod::name)
+                               ->prepare({targets, inputs, before, 16, Stream(2)});
+    const drift::Correction correction =
+        corrector->correct(after, [&](const drift::Correction& candidate) { return relative_error(candidate); });
     reads = after.reads();
     return correction;
   }
 
   Matrix targets{kShape};
   Matrix now{kShape};
-  TileInputs inputs{kShape.cols};
+  drift::TileInputs inputs{kShape.cols};
   std::int64_t reads = 0;
 };
 
 }  // namespace
 
 TEST_CASE("every method undoes a uniform drift within its reads, and restores the mean response") {
-  for (const DriftMethod& method : drift_methods()) {
+  for (const drift::DriftMethod& method : drift::drift_methods()) {
     if (method.name == "m3") continue;  // it has no gain, and mends its own directions alone
     CAPTURE(method.name);
     Drifted tile([](double, double) { return 0.5; });
-    const Correction correction = tile.correct(method.name);
+    const drift::Correction correction = tile.correct(method.name);
     CHECK(tile.relative_error(correction) < 1e-3);
     CHECK(tile.reads == (method.name.starts_with("b8") ? 17 : 16));
     CHECK(max_abs(correction.bias) < 0.01);
@@ -86,7 +86,7 @@ TEST_CASE("subspace and m3 remove any error along the inputs' leading directions
   for (const char* name : {"subspace", "m3"}) {
     Draws draws{Stream(3)};
     Drifted tile([&](double, double) { return 0.5 + 0.1 * draws.normal(); });
-    const Correction correction = tile.correct(name);
+    const drift::Correction correction = tile.correct(name);
     CHECK(PackedMatrix(tile.error_of(correction)).multiply(Direction::Forward, correction.directions).max_abs() < 1e-4);
     CHECK(correction.full_patch.empty());
     CHECK(tile.reads == 16);
@@ -96,8 +96,8 @@ TEST_CASE("subspace and m3 remove any error along the inputs' leading directions
 TEST_CASE("the gains of least squared error are smaller, and leave less error") {
   Draws draws{Stream(3)};
   Drifted tile([&](double, double) { return 0.5 + 0.25 * draws.normal(); });
-  const Correction restoring = tile.correct("b8");
-  const Correction least = tile.correct("b8-least-squares");
+  const drift::Correction restoring = tile.correct("b8");
+  const drift::Correction least = tile.correct("b8-least-squares");
   CHECK(least.applied_to(tile.now).max_abs() < 0.9 * restoring.applied_to(tile.now).max_abs());
   CHECK(tile.relative_error(least) < tile.relative_error(restoring));
 }
@@ -109,7 +109,7 @@ TEST_CASE("subspace undoes a smooth change along the rows in every direction") {
 }
 
 TEST_CASE("the leading directions are those of the second moment") {
-  const TileInputs inputs({0, 0}, Matrix({2, 2}, {2, 1, 1, 2}));
+  const drift::TileInputs inputs({0, 0}, Matrix({2, 2}, {2, 1, 1, 2}));
   CHECK(inputs.energies == std::vector<float>{3, 1});
   CHECK(inputs.directions(0, 0) * inputs.directions(0, 1) == Approx(0.5));
 }

@@ -9,6 +9,7 @@
 #include <fstream>
 #include <map>
 
+#include "api/catalogue.hpp"
 #include "cli/command_line.hpp"
 
 namespace fewread::fuzz {
@@ -67,10 +68,13 @@ std::string confined(std::string_view text) {
 }
 
 void run_verb(const std::vector<std::string>& words) {
-  static const std::vector<Verb> all = verbs();
-  const auto verb = std::ranges::find(all, words.front(), &Verb::name);
+  static const std::vector<api::Verb> all = api::verbs();
+  const auto verb = std::ranges::find(all, words.front(), &api::Verb::name);
   require(verb != all.end(), "the verb exists");
-  verb->run(parse_command_line(*verb, {words.begin() + 1, words.end()}));
+  const api::Invocation invocation = cli::parse_command_line(*verb, {words.begin() + 1, words.end()});
+  const api::Reply reply = api::call(*verb, invocation);
+  reply.show(invocation.settings.text("format"));
+  if (reply.failure) std::rethrow_exception(reply.failure);
 }
 
 std::string format_for(std::string_view bytes) {

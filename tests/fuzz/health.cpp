@@ -2,7 +2,7 @@
 #include "health/certificate/fault_count.hpp"
 #include "health/certificate/gpu_report.hpp"
 #include "health/certificate/xid_log.hpp"
-#include "health/screen_record.hpp"
+#include "health/screen/screen_record.hpp"
 #include "health/wear/fleet_file.hpp"
 #include "tests/fuzz/harness.hpp"
 
@@ -15,34 +15,34 @@ void certify_with(std::vector<std::string> words, std::string_view bytes) {
 }
 
 void screen_stream(std::string_view bytes) {
-  const ScreenRecord record = read_screen(saved("screen.jsonl", bytes));
-  step_table(record);
+  const health::ScreenRecord record = health::read_screen(saved("screen.jsonl", bytes));
+  health::step_table(record);
   run_verb({"screen", "summary", "screen.jsonl", "--format", format_for(bytes)});
   if (record.complete()) certify_with({"--screens", "screen.jsonl"}, bytes);
 }
 
 void gpu_report(std::string_view bytes) {
-  read_gpu_report({saved("gpus.xml", bytes)});
+  health::read_gpu_report({saved("gpus.xml", bytes)});
   certify_with({"--gpu-report", "gpus.xml", "--kernel-log", "synthetic-dmesg.txt"}, bytes);
 }
 
 void kernel_log(std::string_view bytes) {
-  static const GpuReport report = read_gpu_report({"synthetic-gpus.xml"});
-  const XidLog log = read_xid_log({saved("dmesg.txt", bytes)});
-  FactSheet facts;
+  static const health::GpuReport report = health::read_gpu_report({"synthetic-gpus.xml"});
+  const health::XidLog log = health::read_xid_log({saved("dmesg.txt", bytes)});
+  health::FactSheet facts;
   log.read_into(report.gpus.front(), facts);
   if (!log.strays(report.gpus).empty())
     certify_with({"--gpu-report", "synthetic-gpus.xml", "--kernel-log", "dmesg.txt"}, bytes);
 }
 
 void fault_map(std::string_view bytes) {
-  FactSheet facts;
-  read_fault_facts({saved("map.json", bytes)}, [](const std::string&) -> FaultCount { refuse("not JSON"); }, facts);
+  health::FactSheet facts;
+  health::read_fault_facts({saved("map.json", bytes)}, facts);
   certify_with({"--fault-map", "map.json", "--spares", "4"}, bytes);
 }
 
 void wear_history(std::string_view bytes) {
-  read_fleet(saved("wear.csv", bytes));
+  health::read_fleet(saved("wear.csv", bytes));
   certify_with({"--history", "wear.csv", "--unit", "a", "--spares", "40"}, bytes);
 }
 

@@ -1,13 +1,13 @@
 // What fewread stores or sends, and later reads back.
 #include <fstream>
 
+#include "claims/certificates.hpp"
+#include "claims/ledger_format.hpp"
+#include "claims/timestamp.hpp"
+#include "claims/views/ledger_view.hpp"
 #include "io/hash.hpp"
-#include "prereg/certificates.hpp"
-#include "prereg/ledger_format.hpp"
-#include "prereg/timestamp.hpp"
-#include "report/ledger_view.hpp"
-#include "studies/executor/journal.hpp"
-#include "studies/ranks/message.hpp"
+#include "studies/harness/journal.hpp"
+#include "studies/harness/ranks/message.hpp"
 #include "tests/fuzz/harness.hpp"
 
 namespace fewread::fuzz {
@@ -16,7 +16,7 @@ namespace {
 /// The head, and then the lines.
 void ledger_bytes(std::string_view bytes) {
   const std::string head(take_part(bytes));
-  claims_in(scan_ledger({.head = head, .lines = std::string(bytes)}).contents.entries);
+  claims::claims_in(claims::scan_ledger({.head = head, .lines = std::string(bytes)}).contents.entries);
 }
 
 /// Lines that end with their payload. They are given true hashes, so that what follows the hashes' check is reached.
@@ -27,21 +27,23 @@ void sealed_ledger(std::string_view bytes) {
   int count = 0;
   for (; !bytes.empty(); ++count) {
     const std::string body = fmt::format(R"({},"previous":"{}")", take_part(bytes, '\n'), hash);
-    hash = sha256(body);
+    hash = io::sha256(body);
     lines += body + fmt::format(R"(,"hash":"{}"}})", hash) + '\n';
   }
   const std::string head = fmt::format("{} {}\n", count, hash);
-  const LedgerContents contents = scan_ledger({.head = head, .lines = lines}).contents;
+  const claims::LedgerContents contents = claims::scan_ledger({.head = head, .lines = lines}).contents;
   if (contents.problem) return;
   const std::string ledger = saved("ledger.jsonl", lines);
   saved(ledger + ".head", head);
-  format_ledger(sound_claims_in(contents.entries), format);
-  find_certificates(ledger, "tile");
+  claims::format_ledger(claims::sound_claims_in(contents.entries), format);
+  claims::find_certificates(ledger, "tile");
   run_verb({"report", "--ledger", ledger, "--out", "report"});
 }
 
 /// A token in base64, for the hash of no bytes.
-void timestamp(std::string_view bytes) { check_timestamp(std::string(bytes), sha256(""), "authority/root.pem"); }
+void timestamp(std::string_view bytes) {
+  claims::check_timestamp(std::string(bytes), io::sha256(""), "authority/root.pem");
+}
 
 void run_description(std::string_view bytes) {
   const std::string folder = bytes.find("locate") != std::string_view::npos ? "locate" : "table";
@@ -53,15 +55,15 @@ void run_description(std::string_view bytes) {
 void journal(std::string_view bytes) {
   const auto ignore = [](const std::string&) {};
   std::filesystem::remove_all("journals");
-  Journal("journals", {}, ignore).append({0, 0}, "sound");
+  studies::Journal("journals", {}, ignore).append({0, 0}, "sound");
   std::ofstream(std::filesystem::directory_iterator("journals")->path(), std::ios::app) << bytes;
-  require(Journal("journals", {}, ignore).take({0, 0}) == "sound", "damage spares the entries before it");
+  require(studies::Journal("journals", {}, ignore).take({0, 0}) == "sound", "damage spares the entries before it");
 }
 
 void message(std::string_view bytes) {
-  const ranks::Fields fields = ranks::unpack(bytes);
-  require(ranks::pack(fields) == bytes, "a message that is accepted is whole");
-  ranks::unpack_error(bytes);
+  const studies::ranks::Fields fields = studies::ranks::unpack(bytes);
+  require(studies::ranks::pack(fields) == bytes, "a message that is accepted is whole");
+  studies::ranks::unpack_error(bytes);
 }
 
 }  // namespace

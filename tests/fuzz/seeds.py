@@ -164,6 +164,7 @@ def options() -> Seeds:
     return {
         "a": ["\n".join(words) for words in commands] + ["screen\ntile\n--faults=3\n--\n-x"],
         "c": ["table\ntile: 8x4\nfaults: [1, 2]\ncell: pcm\nage: 1y\nscenario: hotspot:2\nweights: normal:0.3\n"],
+        "h": ["budget\ntile: 8\ncell: pcm\nage: 1d\nadc-bits: [4, 8]\nread-energy: 2nJ\n\0low-rail: -80%\nage: 2d\n"],
         "d": [f"{row['method']}\n{row['design']}" for row in json.loads(fewread(SMALL_TABLE)) if row["design"]],
         "q": ["1e3", "2.5%", "30d", "100ns", "512x128", "yes", "hotspot:2"],
     }

@@ -16,7 +16,7 @@
 namespace fewread::fuzz {
 namespace {
 
-void check_filled(const Tensor& tensor) {
+void check_filled(const io::Tensor& tensor) {
   require(
       std::accumulate(tensor.shape.begin(), tensor.shape.end(), size_t{1}, std::multiplies()) == tensor.values.size(),
       "a tensor's values fill its shape");
@@ -30,12 +30,14 @@ std::string with_length(std::string_view bytes, size_t length_bytes) {
 }
 
 void npy(std::string_view bytes) {
-  check_filled(parse_npy(std::string("\x93NUMPY\1\0", 8) + with_length(bytes, 2), "npy"));
+  check_filled(io::parse_npy(std::string("\x93NUMPY\1\0", 8) + with_length(bytes, 2), "npy"));
 }
 
-void safetensor(std::string_view bytes) { check_filled(parse_safetensor(with_length(bytes, 8), "", "safetensors")); }
+void safetensor(std::string_view bytes) {
+  check_filled(io::parse_safetensor(with_length(bytes, 8), "", "safetensors"));
+}
 
-void checkpoint(std::string_view bytes) { load_network(saved("network.safetensors", with_length(bytes, 8))); }
+void checkpoint(std::string_view bytes) { nn::load_network(saved("network.safetensors", with_length(bytes, 8))); }
 
 /// Any format, gzipped or not, as its first bytes decide.
 void matrix_file(std::string_view bytes) { read_matrix(saved("matrix", bytes) + (bytes.size() % 4 == 0 ? ":w" : "")); }
@@ -50,7 +52,7 @@ void workbook(std::string_view bytes) {
     zip_file_add(archive, name, zip_source_buffer(archive, part.data(), part.size(), 0), 0);
   }
   require(zip_close(archive) == 0, "the workbook is written");
-  read_csv_table(path);
+  io::read_csv_table(path);
   read_matrix(path);
 }
 
@@ -59,8 +61,8 @@ void shard_index(std::string_view bytes) { read_matrix(saved("m.safetensors.inde
 void cifar(std::string_view bytes) {
   const bool ten = bytes.size() % 2 == 1;
   saved(ten ? "test_batch.bin" : "test.bin", bytes);
-  const Images images = load_cifar(".", ImageSplit::Test, ten ? 10 : 100);
-  require(images.pixels.size() == images.labels.size() * kImageBytes, "each label has an image");
+  const nn::Images images = nn::load_cifar(".", nn::ImageSplit::Test, ten ? 10 : 100);
+  require(images.pixels.size() == images.labels.size() * nn::kImageBytes, "each label has an image");
 }
 
 }  // namespace

@@ -7,10 +7,10 @@
 #include "io/csv_table.hpp"
 #include "io/dates.hpp"
 #include "io/files.hpp"
-#include "io/instrument_reader.hpp"
+#include "io/instrument.hpp"
 #include "io/matrix_text.hpp"
 #include "io/table_text.hpp"
-#include "studies/chip/known.hpp"
+#include "studies/own_tile/known.hpp"
 #include "tests/fuzz/harness.hpp"
 
 namespace fewread::fuzz {
@@ -18,11 +18,11 @@ namespace {
 
 void text_matrix(std::string_view bytes) {
   const Shape expected{static_cast<int>(bytes.size() % 4), static_cast<int>(bytes.size() / 4 % 4)};
-  const Matrix matrix = parse_matrix_text(as_text(bytes, "matrix"), "matrix", expected);
+  const Matrix matrix = io::parse_matrix_text(io::as_text(bytes, "matrix"), "matrix", expected);
   require(!matrix.values().empty(), "a matrix has values");
   bool same = false;
   try {
-    const Matrix again = parse_matrix_text(format_matrix_text(matrix), "again");
+    const Matrix again = io::parse_matrix_text(io::format_matrix_text(matrix), "again");
     same = again.rows() == matrix.rows() && std::ranges::equal(again.values(), matrix.values());
   } catch (const InputError&) {
     same = false;
@@ -31,19 +31,20 @@ void text_matrix(std::string_view bytes) {
 }
 
 void csv_table(std::string_view bytes) {
-  format_table(parse_csv(as_text(bytes, "table"), "table").table, format_for(bytes));
+  format_table(io::parse_csv(io::as_text(bytes, "table"), "table").table, format_for(bytes));
 }
 
-void fault_list(std::string_view bytes) { read_fault_map(saved("faults.csv", bytes), {64, 32}); }
+void fault_list(std::string_view bytes) { studies::read_fault_map(saved("faults.csv", bytes), {64, 32}); }
 
 void fleet(std::string_view bytes) {
-  parse_fleet(as_text(bytes, "fleet"), "fleet",
-              {static_cast<DateOrder>(bytes.size() % 3), static_cast<FallingWear>(bytes.size() / 3 % 3)});
+  health::parse_fleet(
+      io::as_text(bytes, "fleet"), "fleet",
+      {static_cast<io::DateOrder>(bytes.size() % 3), static_cast<health::FallingWear>(bytes.size() / 3 % 3)});
 }
 
 void date(std::string_view bytes) {
-  for (const DateOrder order : {DateOrder::DayFirst, DateOrder::MonthFirst})
-    require(std::isfinite(parse_date(bytes, order).value_or(0)), "a date is finite");
+  for (const io::DateOrder order : {io::DateOrder::DayFirst, io::DateOrder::MonthFirst})
+    require(std::isfinite(io::parse_date(bytes, order).value_or(0)), "a date is finite");
 }
 
 /// The first line is the GPU and the input format.
@@ -54,7 +55,7 @@ void mma_lines(std::string_view bytes) {
   run_verb({"mma", "--gpu=" + gpu, "--input=" + input});
 }
 
-void instrument_answer(std::string_view bytes) { parse_instrument_answer(std::string(bytes), 4); }
+void instrument_answer(std::string_view bytes) { io::parse_instrument_answer(std::string(bytes)); }
 
 }  // namespace
 

@@ -1,11 +1,11 @@
-#include "health/tensor_core.hpp"
+#include "health/tensor_cores/tensor_core.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 
 #include "core/random.hpp"
-#include "health/device.hpp"
+#include "health/screen/device.hpp"
 #include "tests/vector_levels.hpp"
 
 namespace fewread {
@@ -13,20 +13,21 @@ namespace {
 
 using Words = std::vector<std::uint32_t>;
 
-std::uint32_t dot_on(const TensorCore& core, const Words& a, const Words& b, std::uint32_t c) {
+std::uint32_t dot_on(const health::TensorCore& core, const Words& a, const Words& b, std::uint32_t c) {
   return core.dot(a, b, c);
 }
 
 /// Every unit of each generation, and two of a user's own.
-std::vector<TensorCore> all_cores() {
-  std::vector<TensorCore> cores{custom_tensor_core(kBf16, kFp16, 3, 7),
-                                custom_tensor_core(kTf32, kFp32, 40, TensorCore::kMaxAlignedBits)};
-  cores.back().rounding = RoundingRule::NearestEven;
+std::vector<health::TensorCore> all_cores() {
+  std::vector<health::TensorCore> cores{
+      health::custom_tensor_core(health::kBf16, health::kFp16, 3, 7),
+      health::custom_tensor_core(health::kTf32, health::kFp32, 40, health::TensorCore::kMaxAlignedBits)};
+  cores.back().rounding = health::RoundingRule::NearestEven;
   for (const char* gpu : {"V100", "Ada", "H100", "B200"}) {
-    for (const FloatFormat& input : kFloatFormats) {
-      for (const FloatFormat& output : {kFp32, kFp16}) {
-        for (const MmaPath path : {MmaPath::Direct, MmaPath::Widened}) {
-          refusal([&] { cores.push_back(tensor_core(gpu, input, output, path)); });
+    for (const health::FloatFormat& input : health::kFloatFormats) {
+      for (const health::FloatFormat& output : {health::kFp32, health::kFp16}) {
+        for (const health::MmaPath path : {health::MmaPath::Direct, health::MmaPath::Widened}) {
+          refusal([&] { cores.push_back(health::tensor_core(gpu, input, output, path)); });
         }
       }
     }
@@ -35,7 +36,7 @@ std::vector<TensorCore> all_cores() {
 }
 
 /// Each row has its own scale, from below the format's subnormals to past its largest number.
-Matrix wide_ranging(const FloatFormat& format, Shape shape, Draws& draws) {
+Matrix wide_ranging(const health::FloatFormat& format, Shape shape, Draws& draws) {
   Matrix values(shape);
   for (int i = 0; i < shape.rows; ++i) {
     const double exponent = i % 2 == 0 ? 0 : (1.1 - 2.3 * draws.uniform()) * format.min_exponent();
@@ -49,7 +50,7 @@ Matrix wide_ranging(const FloatFormat& format, Shape shape, Draws& draws) {
 }  // namespace
 
 TEST_CASE("every word of a short format survives decoding and encoding") {
-  for (const FloatFormat& format : {kFp16, kBf16, kE4m3, kE5m2}) {
+  for (const health::FloatFormat& format : {health::kFp16, health::kBf16, health::kE4m3, health::kE5m2}) {
     int wrong = 0;
     for (std::uint32_t word = 0; word < 1U << format.word_bits; ++word) {
       const double value = format.decode(word);
@@ -60,71 +61,73 @@ TEST_CASE("every word of a short format survives decoding and encoding") {
 }
 
 TEST_CASE("conversion rounds to nearest even, but truncates for tf32") {
-  CHECK(kFp16.encode(1 + 0x1p-11) == 0x3c00);
-  CHECK(kFp16.encode(1 + 3 * 0x1p-11) == 0x3c02);
-  CHECK(kFp16.encode(65519) == 0x7bff);
-  CHECK(kFp16.encode(-65520) == 0xfc00);
-  CHECK(kFp16.encode(0x1p-25) == 0);
-  CHECK(kTf32.encode(2 - 0x1p-23) == 0x3fffe000);
-  CHECK(kE4m3.decode(0x7e) == 448);
-  CHECK(kE4m3.encode(464) == 0x7e);
-  CHECK(kE4m3.encode(465) == 0x7f);
+  CHECK(health::kFp16.encode(1 + 0x1p-11) == 0x3c00);
+  CHECK(health::kFp16.encode(1 + 3 * 0x1p-11) == 0x3c02);
+  CHECK(health::kFp16.encode(65519) == 0x7bff);
+  CHECK(health::kFp16.encode(-65520) == 0xfc00);
+  CHECK(health::kFp16.encode(0x1p-25) == 0);
+  CHECK(health::kTf32.encode(2 - 0x1p-23) == 0x3fffe000);
+  CHECK(health::kE4m3.decode(0x7e) == 448);
+  CHECK(health::kE4m3.encode(464) == 0x7e);
+  CHECK(health::kE4m3.encode(465) == 0x7f);
   Draws draws(Stream(1));
   for (int i = 0; i < 1000; ++i) {
     const double value = draws.normal() * std::exp2(300 * draws.uniform() - 160);
-    REQUIRE(kFp32.encode(value) == std::bit_cast<std::uint32_t>(static_cast<float>(value)));
+    REQUIRE(health::kFp32.encode(value) == std::bit_cast<std::uint32_t>(static_cast<float>(value)));
   }
 }
 
 TEST_CASE("Inf and NaN combine as in IEEE 754") {
-  const TensorCore core = tensor_core("H100", kFp16);
+  const health::TensorCore core = health::tensor_core("H100", health::kFp16);
   CHECK(dot_on(core, {0x7c00, 0x3c00}, {0xbc00, 0x3c00}, 0) == 0xff800000);
   CHECK(dot_on(core, {0x3c00}, {0x3c00}, 0x7f800000) == 0x7f800000);
   CHECK(dot_on(core, {0x7c00}, {0}, 0) == 0x7fffffff);
   CHECK(dot_on(core, {0x7c00}, {0x3c00}, 0xff800000) == 0x7fffffff);
   CHECK(dot_on(core, {0xfe00}, {0}, 0) == 0x7fffffff);
-  CHECK(dot_on(tensor_core("Ada", kE4m3, kFp16), {0xff}, {0x38}, 0) == 0x7fff);
+  CHECK(dot_on(health::tensor_core("Ada", health::kE4m3, health::kFp16), {0xff}, {0x38}, 0) == 0x7fff);
 }
 
 TEST_CASE("results overflow to Inf, but products do not") {
-  const TensorCore core = tensor_core("A100", kBf16);
+  const health::TensorCore core = health::tensor_core("A100", health::kBf16);
   CHECK(dot_on(core, {0x7f00}, {0xc000}, 0) == 0xff800000);
   CHECK(dot_on(core, {0x7f00, 0xff00}, {0x7f00, 0x7f00}, 0) == 0);
-  CHECK(dot_on(tensor_core("A100", kFp16, kFp16), {0x4c00}, {0x3c00}, 0x7bff) == 0x7c00);  // 65504 + 16, a tie
-  CHECK(dot_on(tensor_core("A100", kFp16, kFp16), {0x4b80}, {0x3c00}, 0x7bff) == 0x7bff);
+  CHECK(dot_on(health::tensor_core("A100", health::kFp16, health::kFp16), {0x4c00}, {0x3c00}, 0x7bff) ==
+        0x7c00);  // 65504 + 16, a tie
+  CHECK(dot_on(health::tensor_core("A100", health::kFp16, health::kFp16), {0x4b80}, {0x3c00}, 0x7bff) == 0x7bff);
 }
 
 TEST_CASE("subnormals are kept") {
-  const TensorCore core = tensor_core("H100", kFp16);
-  CHECK(dot_on(core, {0x0001}, {0x0001}, 0) == kFp32.encode(0x1p-48));
+  const health::TensorCore core = health::tensor_core("H100", health::kFp16);
+  CHECK(dot_on(core, {0x0001}, {0x0001}, 0) == health::kFp32.encode(0x1p-48));
   CHECK(dot_on(core, {0}, {0}, 0x00000001) == 0x00000001);
   CHECK(dot_on(core, {0x8000}, {0x3c00}, 0x80000000) == 0);
   // 2^-24 aligns as 2^-14, so that a c of 2^-40 falls below the 25 bits that are kept.
-  CHECK(dot_on(core, {0x0001}, {0x3c00}, kFp32.encode(0x1p-40)) == kFp32.encode(0x1p-24));
-  CHECK(dot_on(tensor_core("H100", kFp16, kFp16), {0x0003}, {0x3800}, 0) == 0x0002);
+  CHECK(dot_on(core, {0x0001}, {0x3c00}, health::kFp32.encode(0x1p-40)) == health::kFp32.encode(0x1p-24));
+  CHECK(dot_on(health::tensor_core("H100", health::kFp16, health::kFp16), {0x0003}, {0x3800}, 0) == 0x0002);
 }
 
 TEST_CASE("a healthy V100 breaks the bound for rounding to nearest, and keeps its own") {
   const Words a{0x3c00, 0x0bff, 0x0bff, 0x0bff};
   const Words b{0x3c00, 0x1000, 0x1000, 0x1000};
-  REQUIRE(dot_on(tensor_core("V100", kFp16), a, b, 0) == 0x3f800000);
-  const double error = 3 * kFp16.decode(a[1]) * kFp16.decode(b[1]);
-  CHECK(error / nearest_bound(4).growth / (1 + error) == Approx(1.5).margin(0.01));
-  CHECK(error < gpu_bound(70, NumberType::Fp16, 4).growth);
-  CHECK(gpu_bound(70, NumberType::Fp32, 4).growth == nearest_bound(4).growth);
-  CHECK(gpu_bound(999, NumberType::Bf16, 4096).growth == gpu_bound(70, NumberType::Fp16, 4096).growth);
+  REQUIRE(dot_on(health::tensor_core("V100", health::kFp16), a, b, 0) == 0x3f800000);
+  const double error = 3 * health::kFp16.decode(a[1]) * health::kFp16.decode(b[1]);
+  CHECK(error / health::nearest_bound(4).growth / (1 + error) == Approx(1.5).margin(0.01));
+  CHECK(error < health::gpu_bound(70, health::NumberType::Fp16, 4).growth);
+  CHECK(health::gpu_bound(70, health::NumberType::Fp32, 4).growth == health::nearest_bound(4).growth);
+  CHECK(health::gpu_bound(999, health::NumberType::Bf16, 4096).growth ==
+        health::gpu_bound(70, health::NumberType::Fp16, 4096).growth);
 }
 
 TEST_CASE("each unit stays inside its bound where every cut loses nearly all it can") {
-  for (const TensorCore& core : all_cores()) {
-    if (core.output != kFp32) continue;
+  for (const health::TensorCore& core : all_cores()) {
+    if (core.output != health::kFp32) continue;
     const double c = 0x1p10;
     const double term = core.input.round(0.87) * core.input.round(1);
     for (int shift = 0; shift < 30; ++shift) {
       const Words a(3 * core.group(), core.input.encode(0.87));
       const Words b(a.size(), core.input.encode(1));
       const double exact = std::ldexp(c, shift) + term * a.size();
-      const double d = kFp32.decode(core.dot(a, b, kFp32.encode(std::ldexp(c, shift))));
+      const double d = health::kFp32.decode(core.dot(a, b, health::kFp32.encode(std::ldexp(c, shift))));
       REQUIRE(std::abs(d - exact) <= core.error_growth(static_cast<int>(a.size())) * exact);
     }
   }
@@ -134,7 +137,7 @@ TEST_CASE("the matrix form equals the plain dot product") {
   const bool moderate = GENERATE(false, true);  // such operands are multiplied in floats
   Draws draws(Stream(2));
   REQUIRE(all_cores().size() > 30);
-  for (const TensorCore& core : all_cores()) {
+  for (const health::TensorCore& core : all_cores()) {
     INFO(core.input.name << " to " << core.output.name << ", block " << core.block);
     const int depth = 1 + static_cast<int>(draws.below(70));
     Matrix a = wide_ranging(core.input, {18, depth}, draws);
@@ -145,9 +148,9 @@ TEST_CASE("the matrix form equals the plain dot product") {
     c(7, 7) = 0x1.234p-120F;
     a(1, 0) = INFINITY;
     a(3, 0) = NAN;
-    std::ranges::fill(
-        a.row(5),
-        static_cast<float>(core.input.round(2 - 0x1p-10, core.input.fraction_bits, RoundingRule::TowardZero) / 0.6999));
+    std::ranges::fill(a.row(5), static_cast<float>(core.input.round(2 - 0x1p-10, core.input.fraction_bits,
+                                                                    health::RoundingRule::TowardZero) /
+                                                   0.6999));
     std::ranges::fill(columns.row(5), 0.7F * a(5, 0));  // the largest sum that a block can have
     for (Matrix* operands : {&a, &columns}) {
       for (float& value : operands->values()) {
@@ -155,7 +158,7 @@ TEST_CASE("the matrix form equals the plain dot product") {
         if (moderate && !(size > 0x1p-39 && size < std::min(0x1p40, core.input.largest()))) value = 0;
       }
     }
-    const MmaSettings settings{.alpha = 0.7, .beta = -1.3, .threads = 2};
+    const health::MmaSettings settings{.alpha = 0.7, .beta = -1.3, .threads = 2};
     const auto words = [&](std::span<const float> values, double scale) {
       Words result;
       for (const float value : values) result.push_back(core.input.encode(scale * value));
@@ -169,7 +172,7 @@ TEST_CASE("the matrix form equals the plain dot product") {
       }
     }
     at_every_vector_level([&] {
-      const Matrix d = multiply_add(core, a, columns.transposed(), c, settings);
+      const Matrix d = health::multiply_add(core, a, columns.transposed(), c, settings);
       int wrong = 0;
       for (size_t i = 0; i < plain.size(); ++i) {
         wrong +=
@@ -181,11 +184,12 @@ TEST_CASE("the matrix form equals the plain dot product") {
 }
 
 TEST_CASE("units and shapes that do not exist are refused") {
-  CHECK(mentions(refusal([] { tensor_core("V100", kBf16); }), "Use one of: fp16."));
-  CHECK(mentions(refusal([] { tensor_core("Ada", kE4m3, kFp32, MmaPath::Widened); }), "no widened path"));
-  CHECK(mentions(refusal([] { multiply_add({.block = 0}, Matrix(1, 1), Matrix(1, 1)); }), "block size"));
-  CHECK(mentions(refusal([] { multiply_add({}, Matrix(2, 3), Matrix(2, 3)); }), "3 columns"));
-  CHECK(mentions(refusal([] { multiply_add({}, Matrix(2, 3), Matrix(3, 2), Matrix(2, 3)); }), "C is 2 x 3"));
+  CHECK(mentions(refusal([] { health::tensor_core("V100", health::kBf16); }), "Use one of: fp16."));
+  CHECK(mentions(refusal([] { health::tensor_core("Ada", health::kE4m3, health::kFp32, health::MmaPath::Widened); }),
+                 "no widened path"));
+  CHECK(mentions(refusal([] { health::multiply_add({.block = 0}, Matrix(1, 1), Matrix(1, 1)); }), "block size"));
+  CHECK(mentions(refusal([] { health::multiply_add({}, Matrix(2, 3), Matrix(2, 3)); }), "3 columns"));
+  CHECK(mentions(refusal([] { health::multiply_add({}, Matrix(2, 3), Matrix(3, 2), Matrix(2, 3)); }), "C is 2 x 3"));
 }
 
 }  // namespace fewread

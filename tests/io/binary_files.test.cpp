@@ -30,13 +30,13 @@ std::string problem(const std::string& source) {
 TEST_CASE("files are unpacked, limited and hashed") {
   const ScratchFolder folder;
   const std::string packed = "\x1f\x8b\x08\0\0\0\0\0\0\3\x4b\x4c\x4a\x06\0\xc2\x41\x24\x35\3\0\0\0"s;
-  CHECK(read_file(folder.file("a.gz", packed), 100) == "abc");
+  CHECK(io::read_file(folder.file("a.gz", packed), 100) == "abc");
   CHECK(mentions(problem(folder.file("cut.gz", packed.substr(0, 17))), "cut short"));
   const std::string plain = folder.file("new/a", "abc");
-  CHECK(sha256("abc") == "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
-  CHECK(sha256_of_file(plain) == sha256("abc"));
-  CHECK(mentions(refusal([&] { read_file(plain, 2); }), "limit"));
-  CHECK(mentions(refusal([&] { check_output_folder(plain + "/b"); }), "not a folder"));
+  CHECK(io::sha256("abc") == "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+  CHECK(io::sha256_of_file(plain) == io::sha256("abc"));
+  CHECK(mentions(refusal([&] { io::read_file(plain, 2); }), "limit"));
+  CHECK(mentions(refusal([&] { io::check_output_folder(plain + "/b"); }), "not a folder"));
   CHECK(mentions(problem(folder.path), "folder"));
   CHECK(mentions(problem(folder.file("wide.csv",
                                      "\xFF\xFE"
@@ -88,7 +88,7 @@ TEST_CASE("a tensor is picked by name") {
                              R"("b":{"dtype":"BF16","shape":[2,1],"data_offsets":[4,8]}})";
   const std::string file = folder.file("m.safetensors", safetensors(header, "\0\xC0\1\0\x80\x3F\xC0\x7F"s));
   CHECK(read_matrix(file + ":h") == Matrix({1, 2}, {-2, 0x1p-24F}));
-  CHECK(read_safetensors(file).tensors.at("b").values[0] == 1);
+  CHECK(io::read_safetensors(file).tensors.at("b").values[0] == 1);
   CHECK(mentions(problem(file + ":b"), "row 1, column 0"));
   CHECK(mentions(problem(file), "'b', 'h'"));
   CHECK(mentions(problem(folder.file("m.safetensors", safetensors(header, "1234"))), "cut short"));
@@ -100,8 +100,8 @@ TEST_CASE("HDF5 tables are small and read back") {
   Table table({{"decoder", ColumnType::Text}, {"trial", ColumnType::Integer}, {"x"}});
   for (int row = 0; row < 20'000; ++row) table.add_row({"a decoder with a long name", row, 0.5});
   const std::string file = folder.path / "r.h5";
-  write_hdf5_tables(file, {{"trials", &table}}, {{"seed", "7"}});
-  const std::string bytes = read_file(file, kMebibyte);
+  io::write_hdf5_tables(file, {{"trials", &table}}, {{"seed", "7"}});
+  const std::string bytes = io::read_file(file, io::kMebibyte);
   CHECK(bytes.size() < 20'000);
   CHECK(read_matrix(file + ":trials/trial")(0, 19'999) == 19'999);
   CHECK(mentions(problem(file), "'trials/trial', 'trials/x'"));
@@ -123,8 +123,8 @@ TEST_CASE("HDF5 tables read back as they were written") {
   }
   const std::map<std::string, const Table*> tables{{"a/full", &table}, {"empty", &empty}};
   const auto file = folder.path / "tables.h5";
-  write_hdf5_tables(file, tables, {{"settings/reads", "32"}});
-  const auto read = read_hdf5_tables(file);
+  io::write_hdf5_tables(file, tables, {{"settings/reads", "32"}});
+  const auto read = io::read_hdf5_tables(file);
   REQUIRE(read.size() == tables.size());
   for (const auto& [name, written] : tables) {
     const Table& back = read.at(name);
@@ -137,10 +137,10 @@ TEST_CASE("HDF5 tables read back as they were written") {
       for (size_t r = 0; r < back.size(); ++r) REQUIRE(back.text(r, column.name) == written->text(r, column.name));
     }
   }
-  const std::string bytes = read_file(file, kMebibyte);
+  const std::string bytes = io::read_file(file, io::kMebibyte);
   CHECK(mentions(bytes, "settings/reads"));
   for (size_t size = 0; size < bytes.size(); size += 997) {
-    CHECK(mentions(refusal([&] { read_hdf5_tables(folder.file("cut.h5", bytes.substr(0, size))); }), "damaged"));
+    CHECK(mentions(refusal([&] { io::read_hdf5_tables(folder.file("cut.h5", bytes.substr(0, size))); }), "damaged"));
   }
 }
 

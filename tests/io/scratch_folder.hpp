@@ -20,7 +20,7 @@ struct ScratchFolder {
   }
 
   std::string file(const std::string& name, std::string_view bytes) const {
-    write_file(path / name, bytes);
+    io::write_file(path / name, bytes);
     return path / name;
   }
 

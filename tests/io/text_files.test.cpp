@@ -15,7 +15,7 @@ namespace {
 
 using Cases = std::vector<std::pair<std::string, std::string>>;
 
-Matrix matrix(const std::string& text, Shape expected = {}) { return parse_matrix_text(text, "w.csv", expected); }
+Matrix matrix(const std::string& text, Shape expected = {}) { return io::parse_matrix_text(text, "w.csv", expected); }
 
 template <typename Reader>
 void check_refusals(const Reader& reader, const Cases& cases) {
@@ -84,7 +84,7 @@ TEST_CASE("any finite matrix reads back exactly") {
       const float any = std::bit_cast<float>(bits);
       value = trial % 2 == 0 && std::isfinite(any) ? any : count++;
     }
-    CHECK(matrix(format_matrix_text(written)) == written);
+    CHECK(matrix(io::format_matrix_text(written)) == written);
   }
 }
 
@@ -100,23 +100,24 @@ TEST_CASE("any table reads back from its CSV") {
           {words[random() % words.size()], maybe(row), maybe(static_cast<double>(random()) / -7), maybe(row % 2)});
     }
     const std::string csv = format_table(trial % 4 == 0 ? all.select({"name"}) : all, "csv");
-    CHECK(format_table(parse_csv(csv, "t.csv").table, "csv") == csv);
+    CHECK(format_table(io::parse_csv(csv, "t.csv").table, "csv") == csv);
   }
 }
 
 TEST_CASE("a table from a spreadsheet keeps its values and lines") {
-  const CsvFile file =
-      parse_csv("Metrics;;;\n\nid;rate;ok;note\n007;2%;TRUE;x\n8;\"1,5e-3\";false;3\n9;NaN;;\n", "m.csv", {"id"});
+  const io::CsvFile file =
+      io::parse_csv("Metrics;;;\n\nid;rate;ok;note\n007;2%;TRUE;x\n8;\"1,5e-3\";false;3\n9;NaN;;\n", "m.csv", {"id"});
   CHECK(format_table(file.table, "csv") == "id,rate,ok,note\n007,0.02,true,x\n8,0.0015,false,3\n9,,,\n");
   CHECK(file.where(1) == "m.csv:5");
   CHECK(file.percent_columns.contains("rate"));
   CHECK(mentions(refusal([&] { file.number(0, "note"); }), "m.csv:4"));
-  CHECK(parse_csv("# row,col\n1,2\n", "f.csv").number(0, "col") == 2);
-  check_refusals([](const std::string& text) { parse_csv(text, "t.csv"); }, {{"", "empty"},
-                                                                             {"1,2\n3,4\n", "no column names"},
-                                                                             {"a;b\n1.200;0,5\n", "one decimal mark"},
-                                                                             {"a,a\n1,2\n", "two columns"},
-                                                                             {"a,b\n1,2,3\n", "t.csv:2"}});
+  CHECK(io::parse_csv("# row,col\n1,2\n", "f.csv").number(0, "col") == 2);
+  check_refusals([](const std::string& text) { io::parse_csv(text, "t.csv"); },
+                 {{"", "empty"},
+                  {"1,2\n3,4\n", "no column names"},
+                  {"a;b\n1.200;0,5\n", "one decimal mark"},
+                  {"a,a\n1,2\n", "two columns"},
+                  {"a,b\n1,2,3\n", "t.csv:2"}});
 }
 
 TEST_CASE("text stays text in every format") {
@@ -132,19 +133,19 @@ TEST_CASE("text stays text in every format") {
 
 TEST_CASE("YAML sets options and names its lines") {
   Settings settings({{.name = "read-noise", .kind = OptionKind::Fraction, .list = true}});
-  const YamlNode root = parse_yaml(
+  const io::YamlNode root = io::parse_yaml(
       "\xEF\xBB\xBF"
       "a: &a\r\n  read_noise: [1%, 0.5]\r\nb:\r\n  <<: *a\r\n",
       "c.yaml");
-  apply_mapping(root.at("b"), settings);
+  io::apply_mapping(root.at("b"), settings);
   CHECK(settings.text("read-noise") == "0.01,0.5");
   CHECK(settings.where("read-noise") == "c.yaml:2: read-noise");
-  CHECK(
-      mentions(refusal([&] { refuse_unknown_keys(root, {"a", "bb"}); }), "c.yaml:3: the key 'b' is unknown. Did you"));
+  CHECK(mentions(refusal([&] { io::refuse_unknown_keys(root, {"a", "bb"}); }),
+                 "c.yaml:3: the key 'b' is unknown. Did you"));
 
   std::string bomb = "a0: &a0 [x, x]\n";
   for (int i = 1; i < 25; ++i) bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", i, i - 1);
-  check_refusals([](const std::string& text) { parse_yaml(text, "c.yaml"); },
+  check_refusals([](const std::string& text) { io::parse_yaml(text, "c.yaml"); },
                  {{bomb, "aliases expanded"},
                   {"a: &a [*a]", "own anchor"},
                   {"a: 1\na: 2", "c.yaml:2: the key 'a' is given twice"},
@@ -155,27 +156,27 @@ TEST_CASE("YAML sets options and names its lines") {
 }
 
 TEST_CASE("a fraction of a second has digits only") {
-  CHECK(parse_date("1970-01-01 00:00:00.5", DateOrder::Unknown) == 0.5 / 86400);
-  CHECK(!parse_date("1970-01-01 00:00:00.5e999", DateOrder::Unknown));
+  CHECK(io::parse_date("1970-01-01 00:00:00.5", io::DateOrder::Unknown) == 0.5 / 86400);
+  CHECK(!io::parse_date("1970-01-01 00:00:00.5e999", io::DateOrder::Unknown));
 }
 
 TEST_CASE("two columns may not differ only by the guard against formulas") {
-  CHECK(mentions(refusal([] { parse_csv("=a,'=a\n1,x\n", "t.csv"); }), "two columns"));
+  CHECK(mentions(refusal([] { io::parse_csv("=a,'=a\n1,x\n", "t.csv"); }), "two columns"));
 }
 
 TEST_CASE("JSON is measured against each limit") {
-  constexpr JsonLimits kSmall{.levels = 2, .values = 5, .keys = 2};
-  CHECK(!json_excess(R"({"a": {"b": 1, "c": 2}, "d": 3})", kSmall));
-  CHECK(json_excess("[[[1]]]", kSmall) == "is nested over 2 deep");
-  CHECK(json_excess("[1, 2, 3, 4, 5]", kSmall) == "has over 5 values");
-  CHECK(json_excess(R"({"a": 1, "b": 2, "c": 3})", kSmall) == "has an object of over 2 keys");
-  CHECK(!json_excess("[1, x", kSmall));
+  constexpr io::JsonLimits kSmall{.levels = 2, .values = 5, .keys = 2};
+  CHECK(!io::json_excess(R"({"a": {"b": 1, "c": 2}, "d": 3})", kSmall));
+  CHECK(io::json_excess("[[[1]]]", kSmall) == "is nested over 2 deep");
+  CHECK(io::json_excess("[1, 2, 3, 4, 5]", kSmall) == "has over 5 values");
+  CHECK(io::json_excess(R"({"a": 1, "b": 2, "c": 3})", kSmall) == "has an object of over 2 keys");
+  CHECK(!io::json_excess("[1, x", kSmall));
 }
 
 TEST_CASE("a registered text whose end closed a quote reads as it did") {
   const std::string text = "a: 1\nb: \"two\n  c: 3\n";
-  CHECK_THROWS_AS(parse_yaml(text, "claim"), InputError);
-  CHECK(parse_yaml(text, "claim", OpenQuotes::Close).at("b").text == "two c: 3 ");
+  CHECK_THROWS_AS(io::parse_yaml(text, "claim"), InputError);
+  CHECK(io::parse_yaml(text, "claim", io::OpenQuotes::Close).at("b").text == "two c: 3 ");
 }
 
 }  // namespace fewread

@@ -8,22 +8,23 @@
 namespace fewread {
 
 TEST_CASE("the bundled ResNet-9 takes 109 tiles") {
-  const Network network = load_network(std::filesystem::path(FEWREAD_SOURCE_DIR) / "data" / kBundledCheckpoint);
-  CHECK(map_to_tiles(network).size() == 109);
+  const nn::Network network =
+      nn::load_network(std::filesystem::path(FEWREAD_SOURCE_DIR) / "data" / nn::kBundledCheckpoint);
+  CHECK(nn::map_to_tiles(network).size() == 109);
   CHECK(network.classes() == 10);
 }
 
 TEST_CASE("moments and converter ranges are those of the unfolded inputs") {
-  const Images images = random_images(26, Stream(1));  // two groups
-  const Network network = small_network(Stream(2), 10);
-  const std::vector<Placement> tiles = map_to_tiles(network, {6, 7});
-  const std::vector<InputMoments> moments = input_moments(network, tiles, images);
-  const Circuit circuit = calibrate_converters(network, tiles, images, 8, 6);
+  const nn::Images images = random_images(26, Stream(1));  // two groups
+  const nn::Network network = small_network(Stream(2), 10);
+  const std::vector<nn::Placement> tiles = nn::map_to_tiles(network, {6, 7});
+  const std::vector<nn::InputMoments> moments = nn::input_moments(network, tiles, images);
+  const nn::Circuit circuit = nn::calibrate_converters(network, tiles, images, 8, 6);
   std::vector<std::vector<Matrix>> maps;
   for (int image = 0; image < images.count(); ++image) maps.push_back(plain_maps(network, images, image));
   for (size_t index = 1; index < tiles.size(); index += 7) {
-    const Convolution& layer = network.layers[tiles[index].layer];
-    const Matrix weights = get_tile(network, tiles[index]);
+    const nn::Convolution& layer = network.layers[tiles[index].layer];
+    const Matrix weights = nn::get_tile(network, tiles[index]);
     const int last = weights.cols() - 1;
     double mean = 0;
     double product = 0;
@@ -52,19 +53,19 @@ TEST_CASE("moments and converter ranges are those of the unfolded inputs") {
 }
 
 TEST_CASE("a fit by channel undoes any gain and bias by channel") {
-  Network reference = small_network(Stream(3));
+  nn::Network reference = small_network(Stream(3));
   std::ranges::fill(reference.layers[3].weights.row(0), 0.0F);
-  Network drifted = reference;
+  nn::Network drifted = reference;
   for (size_t index = 0; index < drifted.layers.size(); ++index) {
     const int rows = drifted.layers[index].outputs();
-    apply_fit(
+    nn::apply_fit(
         {random_values(rows, Stream(4).child(index), 0.1F, 0.6F), random_values(rows, Stream(5).child(index), 0.2F)},
         drifted.layers[index]);
   }
-  const auto engine = make_engine({}, random_images(5, Stream(6)));
+  const auto engine = nn::make_engine({}, random_images(5, Stream(6)));
   REQUIRE(largest_difference(engine->logits(drifted), engine->logits(reference)) > 0.1);
-  const std::vector<ChannelFit> fits = fit_channels(reference, drifted, random_images(30, Stream(7)));
-  for (size_t index = 0; index < fits.size(); ++index) apply_fit(fits[index], drifted.layers[index]);
+  const std::vector<nn::ChannelFit> fits = nn::fit_channels(reference, drifted, random_images(30, Stream(7)));
+  for (size_t index = 0; index < fits.size(); ++index) nn::apply_fit(fits[index], drifted.layers[index]);
   CHECK(largest_difference(engine->logits(drifted), engine->logits(reference)) < 1e-3);
   CHECK(fits[3].gain[0] == 1);
 }

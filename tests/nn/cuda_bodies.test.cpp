@@ -3,7 +3,7 @@
 #include "tests/nn/plain_network.hpp"
 #include "tests/testing.hpp"
 
-namespace fewread::cuda {
+namespace fewread::nn::cuda {
 namespace {
 
 using Buffer = std::vector<float>;
@@ -87,18 +87,18 @@ TEST_CASE("the GPU's converters give a layer of tiles") {
     if (tile.layer != test.index) continue;
     const auto [rows, cols] = tile.shape;
     circuit.back().converters = {4, 3, 2, 1};
-    PassGains& gains = circuit.back().passes[0];
+    GainPass& gains = circuit.back().passes[0];
     gains = {random_values(rows, Stream(3), 0.1F, 1), random_values(cols, Stream(4), 0.1F, 0.5F)};
     gains.cols[0] = 1;
     Buffer driven(test.inputs.positions() * cols);
     run(DriveTile{test.input.data(),
                   test.inputs,
-                  {tile.corner.col, cols, gains.cols.data(), Quantiser::of(4, 2)},
+                  {tile.corner.col, cols, gains.cols.data(), chip::Quantiser::of(4, 2)},
                   driven.data()});
     const Buffer partial =
         multiply(driven, get_tile(test.network, tile).transposed().values(), test.inputs.positions(), cols, rows);
     run(SenseTile{
-        partial.data(), test.sums, {tile.corner.row, rows, gains.rows.data(), Quantiser::of(3, 1)}, sums.data()});
+        partial.data(), test.sums, {tile.corner.row, rows, gains.rows.data(), chip::Quantiser::of(3, 1)}, sums.data()});
   }
   run(Finish<float>{sums.data(), test.sums, test.epilogue()});
   CHECK(largest_difference(test.output, test.maps(test.index + 1, circuit)) < 1e-4);
@@ -136,4 +136,4 @@ TEST_CASE("the GPU's first and last steps, and cuDNN's order of weights") {
   CHECK(std::ranges::count(reordered, 0.0F) == 9 * (16 * 16 - 11 * 11));
 }
 
-}  // namespace fewread::cuda
+}  // namespace fewread::nn::cuda

@@ -11,22 +11,22 @@ namespace fewread {
 namespace {
 
 bool has_gpu() {
-  const auto obstacle = gpu_obstacle();
+  const auto obstacle = gpu::gpu_obstacle();
   if (obstacle) WARN("skipped on CUDA: " << *obstacle);
   return !obstacle;
 }
 
 /// At each vector level of the CPU, and on the GPU where there is one.
 template <typename Check>
-void on_every_engine(const Images& images, const Check& check) {
-  at_every_vector_level([&] { check(*make_engine({}, images)); });
-  if (has_gpu()) check(*make_engine({Backend::Cuda}, images));
+void on_every_engine(const nn::Images& images, const Check& check) {
+  at_every_vector_level([&] { check(*nn::make_engine({}, images)); });
+  if (has_gpu()) check(*nn::make_engine({nn::Backend::Cuda}, images));
 }
 
 /// Gives each tile up to three passes with gains, and every other tile a patch and a bias.
-void add_corrections(Circuit& circuit, Stream stream) {
+void add_corrections(nn::Circuit& circuit, Stream stream) {
   for (size_t index = 0; index < circuit.size(); ++index) {
-    TileCircuit& tile = circuit[index];
+    nn::TileCircuit& tile = circuit[index];
     const auto [rows, cols] = tile.placement.shape;
     const Stream own = stream.child(index);
     tile.passes.resize(1 + index % 3);
@@ -44,11 +44,11 @@ void add_corrections(Circuit& circuit, Stream stream) {
 }  // namespace
 
 TEST_CASE("every engine gives the logits of the definition, for one weight set after another") {
-  const Images images = random_images(7, Stream(1));
+  const nn::Images images = random_images(7, Stream(1));
   const std::vector networks{small_network(Stream(2), 37), small_network(Stream(3), 140), small_network(Stream(4), 1)};
   std::vector<Matrix> expected;
-  for (const Network& network : networks) expected.push_back(plain_logits(network, images));
-  on_every_engine(images, [&](const Engine& engine) {
+  for (const nn::Network& network : networks) expected.push_back(plain_logits(network, images));
+  on_every_engine(images, [&](const nn::Engine& engine) {
     for (size_t i = 0; i < networks.size(); ++i)
       CHECK(largest_difference(engine.logits(networks[i]), expected[i]) < 1e-4);
   });
@@ -56,12 +56,12 @@ TEST_CASE("every engine gives the logits of the definition, for one weight set a
 
 TEST_CASE("tf32 and fp16 differ from fp32 by their rounding") {
   if (!has_gpu()) return;
-  const Images images = random_images(5000, Stream(5));  // two batches
-  const Network network = small_network(Stream(6));
-  const Matrix exact = make_engine({.threads = 4}, images)->logits(network);
-  CHECK(largest_difference(make_engine({Backend::Cuda}, images)->logits(network), exact) < 1e-4);
-  for (const Precision precision : {Precision::Tf32, Precision::Fp16}) {
-    const auto engine = make_engine({Backend::Cuda, precision}, images);
+  const nn::Images images = random_images(5000, Stream(5));  // two batches
+  const nn::Network network = small_network(Stream(6));
+  const Matrix exact = nn::make_engine({.threads = 4}, images)->logits(network);
+  CHECK(largest_difference(nn::make_engine({nn::Backend::Cuda}, images)->logits(network), exact) < 1e-4);
+  for (const nn::Precision precision : {nn::Precision::Tf32, nn::Precision::Fp16}) {
+    const auto engine = nn::make_engine({nn::Backend::Cuda, precision}, images);
     const Matrix logits = engine->logits(network);
     CHECK(largest_difference(logits, exact) < 0.02);
     CHECK(logits == engine->logits(network));
@@ -69,17 +69,17 @@ TEST_CASE("tf32 and fp16 differ from fp32 by their rounding") {
 }
 
 TEST_CASE("threads and batches change no bit") {
-  const Images images = random_images(103, Stream(7));
-  const Network network = small_network(Stream(8));
-  const Matrix logits = make_engine({}, images)->logits(network);
-  for (const int threads : {2, 5, 64}) CHECK(make_engine({.threads = threads}, images)->logits(network) == logits);
-  const Images last{{images.pixels.end() - kImageBytes, images.pixels.end()}, {0}};
-  CHECK(make_engine({}, last)->logits(network) == logits.block({102, 0}, {1, 10}));
+  const nn::Images images = random_images(103, Stream(7));
+  const nn::Network network = small_network(Stream(8));
+  const Matrix logits = nn::make_engine({}, images)->logits(network);
+  for (const int threads : {2, 5, 64}) CHECK(nn::make_engine({.threads = threads}, images)->logits(network) == logits);
+  const nn::Images last{{images.pixels.end() - nn::kImageBytes, images.pixels.end()}, {0}};
+  CHECK(nn::make_engine({}, last)->logits(network) == logits.block({102, 0}, {1, 10}));
 }
 
 TEST_CASE("several threads may use one engine at once") {
   const std::vector networks{small_network(Stream(9)), small_network(Stream(10), 12)};
-  on_every_engine(random_images(20, Stream(11)), [&](const Engine& engine) {
+  on_every_engine(random_images(20, Stream(11)), [&](const nn::Engine& engine) {
     std::vector<std::future<Matrix>> calls;
     for (size_t i = 0; i < 4; ++i) {
       calls.push_back(std::async(std::launch::async, [&, i] { return engine.logits(networks[i % 2]); }));
@@ -89,55 +89,56 @@ TEST_CASE("several threads may use one engine at once") {
 }
 
 TEST_CASE("a circuit's gains, patches and biases follow their equation") {
-  const Images images = random_images(3, Stream(12));
-  const Network network = small_network(Stream(13));
-  Circuit circuit = calibrate_converters(network, map_to_tiles(network, {16, 40}), images, 0, 0);
+  const nn::Images images = random_images(3, Stream(12));
+  const nn::Network network = small_network(Stream(13));
+  nn::Circuit circuit = nn::calibrate_converters(network, nn::map_to_tiles(network, {16, 40}), images, 0, 0);
   const Matrix uncorrected = plain_logits(network, images);
-  on_every_engine(images, [&](const Engine& engine) {
+  on_every_engine(images, [&](const nn::Engine& engine) {
     CHECK(largest_difference(engine.logits(network, circuit), uncorrected) < 1e-4);
   });
   add_corrections(circuit, Stream(14));
   const Matrix corrected = plain_logits(network, images, circuit);
   REQUIRE(largest_difference(corrected, uncorrected) > 0.1);
-  on_every_engine(images, [&](const Engine& engine) {
+  on_every_engine(images, [&](const nn::Engine& engine) {
     CHECK(largest_difference(engine.logits(network, circuit), corrected) < 1e-4);
   });
   circuit.pop_back();
-  CHECK_THROWS_AS(make_engine({}, images)->logits(network, circuit), std::invalid_argument);
+  CHECK_THROWS_AS(nn::make_engine({}, images)->logits(network, circuit), std::invalid_argument);
 }
 
 TEST_CASE("converters round and clip each tile's inputs and partial sums") {
   // Few values and coarse levels: a value within rounding of a boundary could fall on either side, and none is.
-  const Images images = random_images(2, Stream(15));
-  const Network network = small_network(Stream(16), 20);
+  const nn::Images images = random_images(2, Stream(15));
+  const nn::Network network = small_network(Stream(16), 20);
   const auto [dac_bits, adc_bits] = GENERATE(std::pair(4, 0), std::pair(0, 4), std::pair(3, 5));
-  Circuit circuit = calibrate_converters(network, map_to_tiles(network, {16, 40}), images, dac_bits, adc_bits);
+  nn::Circuit circuit =
+      nn::calibrate_converters(network, nn::map_to_tiles(network, {16, 40}), images, dac_bits, adc_bits);
   add_corrections(circuit, Stream(17));
-  Circuit exact = circuit;
-  for (TileCircuit& tile : exact) tile.converters = {};
-  for (TileCircuit& tile : circuit) {
+  nn::Circuit exact = circuit;
+  for (nn::TileCircuit& tile : exact) tile.converters = {};
+  for (nn::TileCircuit& tile : circuit) {
     tile.converters.input_range *= 0.7F;
     tile.converters.output_range *= 0.7F;
   }
   const Matrix expected = plain_logits(network, images, circuit);
   REQUIRE(largest_difference(expected, plain_logits(network, images, exact)) > 0.01);
-  on_every_engine(images, [&](const Engine& engine) {
+  on_every_engine(images, [&](const nn::Engine& engine) {
     CHECK(largest_difference(engine.logits(network, circuit), expected) < 1e-4);
   });
 }
 
 TEST_CASE("accuracy counts the images whose largest finite logit is their label's") {
-  const auto engine = make_engine({}, {std::vector<std::uint8_t>(4 * kImageBytes), {0, 1, 1, 0}});
+  const auto engine = nn::make_engine({}, {std::vector<std::uint8_t>(4 * nn::kImageBytes), {0, 1, 1, 0}});
   const Matrix logits({4, 2}, {2, 1, 2, 1, -2, -1, INFINITY, 0});
   CHECK(engine->hits(logits) == std::vector<double>{1, 0, 1, 0});
   CHECK(engine->accuracy(logits) == 50);
 }
 
 TEST_CASE("an overflow reaches the logits, and layers that do not fit are not run") {
-  Network network = small_network(Stream(18));
-  on_every_engine(random_images(1, Stream(19)), [&](const Engine& engine) {
-    Network huge = network;
-    for (Convolution& layer : huge.layers) layer.weights *= 1e20F;
+  nn::Network network = small_network(Stream(18));
+  on_every_engine(random_images(1, Stream(19)), [&](const nn::Engine& engine) {
+    nn::Network huge = network;
+    for (nn::Convolution& layer : huge.layers) layer.weights *= 1e20F;
     CHECK_FALSE(std::isfinite(engine.logits(huge)(0, 0)));
     huge.layers[2].shortcut = 2;
     CHECK_THROWS_AS(engine.logits(huge), std::invalid_argument);
@@ -145,12 +146,12 @@ TEST_CASE("an overflow reaches the logits, and layers that do not fit are not ru
 }
 
 TEST_CASE("tiles cover each weight once") {
-  const Network network = small_network(Stream(20));
-  Network rebuilt = small_network(Stream(21));
+  const nn::Network network = small_network(Stream(20));
+  nn::Network rebuilt = small_network(Stream(21));
   std::int64_t cells = 0;
-  for (const Placement& tile : map_to_tiles(network, {16, 40})) {
+  for (const nn::Placement& tile : nn::map_to_tiles(network, {16, 40})) {
     CHECK((tile.shape.rows <= 16 && tile.shape.cols <= 40));
-    put_tile(rebuilt, tile, get_tile(network, tile));
+    nn::put_tile(rebuilt, tile, nn::get_tile(network, tile));
     cells += tile.shape.cells();
   }
   for (size_t i = 0; i < network.layers.size(); ++i) {

@@ -25,14 +25,14 @@ inline std::vector<float> random_values(int count, Stream stream, float spread =
 }
 
 /// Every kind of layer, with widths that fill no vector. `last` is the width of the layers at side 4.
-inline Network small_network(Stream stream, int last = 37) {
-  Network network{.mean = {0.5F, 0.4F, 0.45F}, .deviation = {0.25F, 0.2F, 0.3F}};
-  int inputs = kImageChannels;
-  int side = kImageSide;
+inline nn::Network small_network(Stream stream, int last = 37) {
+  nn::Network network{.mean = {0.5F, 0.4F, 0.45F}, .deviation = {0.25F, 0.2F, 0.3F}};
+  int inputs = nn::kImageChannels;
+  int side = nn::kImageSide;
   const auto add = [&](int outputs, bool pooled, std::optional<int> shortcut = std::nullopt) {
     const Stream own = stream.child(network.layers.size());
-    const float spread = std::sqrt(1.5F / static_cast<float>(inputs * kKernelTaps));
-    network.layers.push_back({"layer", side, random_matrix({outputs, inputs * kKernelTaps}, own, spread),
+    const float spread = std::sqrt(1.5F / static_cast<float>(inputs * nn::kKernelTaps));
+    network.layers.push_back({"layer", side, random_matrix({outputs, inputs * nn::kKernelTaps}, own, spread),
                               random_values(outputs, own.child("bias"), 0.2F), pooled, shortcut});
     inputs = outputs;
     side = network.layers.back().output_side();
@@ -48,9 +48,9 @@ inline Network small_network(Stream stream, int last = 37) {
   return network;
 }
 
-inline Images random_images(int count, Stream stream) {
+inline nn::Images random_images(int count, Stream stream) {
   Draws draws(stream);
-  Images images{std::vector<std::uint8_t>(count * kImageBytes), std::vector<int>(count)};
+  nn::Images images{std::vector<std::uint8_t>(count * nn::kImageBytes), std::vector<int>(count)};
   for (auto& pixel : images.pixels) pixel = static_cast<std::uint8_t>(draws());
   for (int& label : images.labels) label = static_cast<int>(draws.below(10));
   return images;
@@ -95,7 +95,7 @@ inline double plain_convert(double value, int bits, double range) {
 }
 
 /// Adds one tile's output to y. `x` begins at the tile's first column and `y` at its first row.
-inline void plain_tile(const Matrix& weights, const TileCircuit& tile, const double* x, double* y) {
+inline void plain_tile(const Matrix& weights, const nn::TileCircuit& tile, const double* x, double* y) {
   const auto& [layer, corner, shape] = tile.placement;
   const auto& [dac_bits, adc_bits, input_range, output_range] = tile.converters;
   for (const auto& [rows, cols] : tile.passes) {
@@ -118,23 +118,23 @@ inline void plain_tile(const Matrix& weights, const TileCircuit& tile, const dou
 }
 
 /// Each layer's input for one image, and then the last one's output. An empty circuit means weight space.
-inline std::vector<Matrix> plain_maps(const Network& network, const Images& images, int image,
-                                      const Circuit& circuit = {}) {
-  std::vector<Matrix> maps{Matrix(kImageSide * kImageSide, kImageChannels)};
-  const std::uint8_t* pixel = &images.pixels[image * kImageBytes];
-  for (int colour = 0; colour < kImageChannels; ++colour) {
+inline std::vector<Matrix> plain_maps(const nn::Network& network, const nn::Images& images, int image,
+                                      const nn::Circuit& circuit = {}) {
+  std::vector<Matrix> maps{Matrix(nn::kImageSide * nn::kImageSide, nn::kImageChannels)};
+  const std::uint8_t* pixel = &images.pixels[image * nn::kImageBytes];
+  for (int colour = 0; colour < nn::kImageChannels; ++colour) {
     for (int i = 0; i < maps[0].rows(); ++i) {
       maps[0](i, colour) = (static_cast<float>(*pixel++) / 255 - network.mean[colour]) / network.deviation[colour];
     }
   }
   for (int index = 0; index < network.layers.size(); ++index) {
-    const Convolution& layer = network.layers[index];
+    const nn::Convolution& layer = network.layers[index];
     Matrix output(layer.output_side() * layer.output_side(), layer.outputs());
     for (int position = 0; position < layer.positions(); ++position) {
       const std::vector<double> x = plain_unfold(maps.back(), layer.side, position);
       std::vector<double> y(layer.bias.begin(), layer.bias.end());
       for (int i = 0; i < layer.outputs() && circuit.empty(); ++i) y[i] += plain_dot(layer.weights.row(i), x.data());
-      for (const TileCircuit& tile : circuit) {
+      for (const nn::TileCircuit& tile : circuit) {
         const Cell corner = tile.placement.corner;
         if (tile.placement.layer == index) plain_tile(layer.weights, tile, &x[corner.col], &y[corner.row]);
       }
@@ -148,7 +148,7 @@ inline std::vector<Matrix> plain_maps(const Network& network, const Images& imag
   return maps;
 }
 
-inline Matrix plain_logits(const Network& network, const Images& images, const Circuit& circuit = {}) {
+inline Matrix plain_logits(const nn::Network& network, const nn::Images& images, const nn::Circuit& circuit = {}) {
   Matrix logits(images.count(), network.classes());
   for (int image = 0; image < images.count(); ++image) {
     const Matrix channels = plain_maps(network, images, image, circuit).back().transposed();

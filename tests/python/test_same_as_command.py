@@ -66,12 +66,47 @@ def test_an_array_serves_as_a_file_and_stays_with_the_results():
 
 @pytest.mark.parametrize(
     ("verb", "key", "value"),
-    [("table", "noise", "200%"), ("table", "methods", "opm"), ("budget", "fault", 3), ("locate", "faults", -1)],
+    [("table", "noise", "200%"), ("table", "methods", "opm"), ("locate", "faults", -1)],
 )
 def test_messages(command, verb, key, value):
     with pytest.raises(fewread.InputError) as refusal:
         getattr(fewread, verb)(**{key: value})
     assert f"fewread: {refusal.value}\n" == command(verb, f"--{key}={value}").stderr
+
+
+def test_an_unknown_keyword_is_named_with_the_nearest():
+    with pytest.raises(fewread.InputError, match=r"'fault' is not an option here. Did you mean 'faults'\?"):
+        fewread.budget(fault=3)
+
+
+def test_a_list_sweeps_and_a_tuple_is_a_shape(command):
+    swept = fewread.table(**SMALL | {"tile": [(16, 32), 24], "reads": 8}, chip={"adc_bits": [4, 8], "ir-drop": 3})
+    assert list(dict.fromkeys(zip(swept["tile"], swept["adc_bits"], strict=True))) == [
+        ("16x32", 4),
+        ("16x32", 8),
+        ("24x24", 4),
+        ("24x24", 8),
+    ]
+    alone = fewread.table(**SMALL | {"tile": (16, 32), "reads": 8}, adc_bits=4, ir_drop=3)
+    assert "tile" not in alone
+    assert alone["f1"].tolist() == swept["f1"][: len(alone["f1"])].tolist()
+
+
+def test_arrays_and_instruments_need_no_file_and_no_process(tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    monkeypatch.setenv("PATH", "")
+    weights = np.random.default_rng(0).uniform(-0.5, 0.5, (24, 32))
+    chip = weights.copy()
+    chip[7, 9] = 0.5 if weights[7, 9] < 0 else -0.5
+    seen = []
+
+    def read(direction, x):
+        children = "".join(path.read_text() for path in Path("/proc/self/task").glob("*/children"))
+        seen.append((children, [path.name for path in tmp_path.iterdir() if not path.name.startswith("unfinished")]))
+        return chip @ x if direction == "forward" else x @ chip
+
+    assert fewread.locate(read, weights, max_reads=12).cells["col"].tolist() == [9]
+    assert seen == [("", [])] * 12
 
 
 @pytest.mark.parametrize(

@@ -2,11 +2,11 @@
 #include <cmath>
 
 #include "core/random.hpp"
+#include "core/shell_line.hpp"
 #include "io/latex.hpp"
 #include "io/table_text.hpp"
 #include "report/layout.hpp"
 #include "report/page_results.hpp"
-#include "report/shell_line.hpp"
 #include "tests/testing.hpp"
 
 namespace fewread {
@@ -18,7 +18,7 @@ TEST_CASE("a LaTeX table lines up its decimal points and brackets") {
   first.add_row({"[b]", "3.5", NAN});
   Table second({{"all", ColumnType::Text}, {"sum"}});
   second.add_row({"omp", 7});
-  CHECK(latex_table(typeset({first, second})) == R"(\begin{tabular}{lr@{~}lr}
+  CHECK(io::latex_table(io::typeset({first, second})) == R"(\begin{tabular}{lr@{~}lr}
 \toprule
  & \multicolumn{2}{c}{k 1} & sum \\
 \midrule
@@ -44,9 +44,9 @@ TEST_CASE("no text can leave its cell, comment or element") {
     CAPTURE(text);
     Table table({{"a", ColumnType::Text}, {"b", ColumnType::Text}});
     table.add_row({text, text});
-    const Layout layout{{.parts = {table}}, {.sentences = {text}}};
+    const report::Layout layout{{.parts = {table}}, {.sentences = {text}}};
 
-    const std::string latex = format_layout(layout, "latex");
+    const std::string latex = report::format_layout(layout, "latex");
     REQUIRE(std::ranges::count(latex, '\n') == 9);
     std::map<char, int> bare;
     const std::string tabular = format_table(table, "latex");
@@ -56,7 +56,7 @@ TEST_CASE("no text can leave its cell, comment or element") {
     REQUIRE(bare['&'] == (mentions(tabular, "r@{~}l") ? 3 : 2));
     REQUIRE(bare['%'] + bare['#'] + bare['_'] + bare['<'] == 0);
 
-    const std::string markup = html::layout(layout).markup();
+    const std::string markup = report::html::layout(layout).markup();
     REQUIRE(std::ranges::count(markup, '<') == std::ranges::count(markup, '>'));
   }
 }
@@ -65,10 +65,12 @@ TEST_CASE("a page escapes what it is given") {
   const std::string tag = "<script>\"";
   Table table({{tag, ColumnType::Text, tag}});
   table.add_row({tag});
-  const Html body = html::heading(1, tag, tag) + html::link(tag, tag) + html::command(tag) + html::table(table, tag) +
-                    html::facts({{tag, tag}}) + html::chart({tag, tag, {{tag, {tag}, {tag}, {{tag, {1}, {1}}}}}}) + tag;
-  CHECK_FALSE(mentions(html::page(tag, body), "<script"));
-  CHECK(html::link(tag, tag).markup() == R"(<a href="#&#60;script&#62;&#34;">&#60;script&#62;&#34;</a>)");
+  const report::Html body = report::html::heading(1, tag, tag) + report::html::link(tag, tag) +
+                            report::html::command(tag) + report::html::table(table, tag) +
+                            report::html::facts({{tag, tag}}) +
+                            report::html::chart({tag, tag, {{tag, {tag}, {tag}, {{tag, {1}, {1}}}}}}) + tag;
+  CHECK_FALSE(mentions(report::html::page(tag, body), "<script"));
+  CHECK(report::html::link(tag, tag).markup() == R"(<a href="#&#60;script&#62;&#34;">&#60;script&#62;&#34;</a>)");
 }
 
 TEST_CASE("a shell line quotes only what needs it") {

@@ -1,8 +1,8 @@
 #include <cmath>
 
+#include "api/verbs.hpp"
 #include "decoders/probes.hpp"
 #include "studies/budget/profile.hpp"
-#include "studies/budget/study.hpp"
 #include "tests/testing.hpp"
 
 namespace fewread {
@@ -29,30 +29,33 @@ class Scripted final : public Decoder {
   Script script_;
 };
 
-StudyResult scripted_budget(const std::map<std::string, std::string>& given, const Script& script) {
-  const Study study = budget_study(
-      {{.name = "scripted",
-        .design_options = {reads_option("2")},
-        .ladders =
-            [](const DesignContext&) {
-              const Ladder ladder = every_read_count(60);
-              return std::vector<Ladder>{{ladder.begin() + 6, ladder.end()}};  // from 8 reads, which decide
-            },
-        .make = [&](const Settings& design,
-                    const DesignContext&) { return std::make_shared<Scripted>(design.count("reads"), script); }}});
+studies::StudyResult scripted_budget(const std::map<std::string, std::string>& given, const Script& script) {
+  api::Caller caller;
+  caller.offer(
+      {.name = "scripted",
+       .design_options = {reads_option("2")},
+       .ladders =
+           [](const DesignContext&) {
+             const Ladder ladder = every_read_count(60);
+             return std::vector<Ladder>{{ladder.begin() + 6, ladder.end()}};  // from 8 reads, which decide
+           },
+       .make = [&](const Settings& design,
+                   const DesignContext&) { return std::make_shared<Scripted>(design.count("reads"), script); }});
+  const studies::Study study = api::budget_verb(caller.methods).study;
   Settings settings(study.options);
   settings.set("methods", "scripted");
   settings.set("tile", "8");
   settings.set("weights", "normal:0.3");
   for (const auto& [name, text] : given) settings.set(name, text);
-  Executor executor(1);
+  studies::Executor executor(1);
   return study.run(settings, 1, executor);
 }
 
 TEST_CASE("the limit on false alarms raises a budget to the first design that keeps it") {
-  const StudyResult result = scripted_budget({{"faults", "0"}, {"max-escape", "0.2"}}, [](int reads, FaultMap& map) {
-    if (reads < 23) map.lines.push_back({});
-  });
+  const studies::StudyResult result =
+      scripted_budget({{"faults", "0"}, {"max-escape", "0.2"}}, [](int reads, FaultMap& map) {
+        if (reads < 23) map.lines.push_back({});
+      });
   CHECK(result.summary.number(0, "reads") == 23);
   CHECK(result.summary.number(0, "meets_bar") == 1);
   CHECK(result.summary.number(0, "use_full_readout") == 1);
@@ -60,7 +63,7 @@ TEST_CASE("the limit on false alarms raises a budget to the first design that ke
 
 TEST_CASE("a design that fails its test gives way to another, on new instances and at a higher confidence") {
   int calls = 0;
-  const StudyResult result =
+  const studies::StudyResult result =
       scripted_budget({{"faults", "0"}, {"max-instances", "240"}}, [&](int reads, FaultMap& map) {
         // Eight reads serve for as many calls as calibration can make, and never again.
         if (reads == 8 && ++calls > 240) map.lines.push_back({});
@@ -76,27 +79,27 @@ TEST_CASE("a design that fails its test gives way to another, on new instances a
 }
 
 TEST_CASE("a method that finds the tile not sparse is out of reach for that reason") {
-  const StudyResult result = scripted_budget({{"faults", "8"}, {"max-instances", "240"}},
-                                             [](int /*reads*/, FaultMap& map) { map.sparse = false; });
+  const studies::StudyResult result = scripted_budget({{"faults", "8"}, {"max-instances", "240"}},
+                                                      [](int /*reads*/, FaultMap& map) { map.sparse = false; });
   CHECK(result.summary.number(0, "meets_bar") == 0);
   CHECK(mentions(result.summary.text(0, "reason"), "not-sparse on 100%"));
 }
 
 TEST_CASE("the smallest reliable size is where the chance of a find crosses 0.95") {
   Draws draws(Stream(GENERATE(1, 2, 3)));
-  std::vector<SizedFault> faults;
+  std::vector<studies::SizedFault> faults;
   for (int f = 0; f < 40'000; ++f) {
     const double size = draws.uniform();
     faults.push_back({static_cast<float>(size), draws.uniform() < 2 * size});
   }
-  CHECK(smallest_reliable_size(faults) == Approx(0.475).margin(0.015));
+  CHECK(studies::smallest_reliable_size(faults) == Approx(0.475).margin(0.015));
 }
 
 TEST_CASE("too few finds give no reliable size") {
-  CHECK(std::isnan(smallest_reliable_size({})));
-  CHECK(std::isnan(smallest_reliable_size(std::vector<SizedFault>(59, {1, true}))));
-  CHECK(std::isnan(smallest_reliable_size(std::vector<SizedFault>(500, {1, false}))));
-  CHECK(smallest_reliable_size(std::vector<SizedFault>(60, {1, true})) == 1);
+  CHECK(std::isnan(studies::smallest_reliable_size({})));
+  CHECK(std::isnan(studies::smallest_reliable_size(std::vector<studies::SizedFault>(59, {1, true}))));
+  CHECK(std::isnan(studies::smallest_reliable_size(std::vector<studies::SizedFault>(500, {1, false}))));
+  CHECK(studies::smallest_reliable_size(std::vector<studies::SizedFault>(60, {1, true})) == 1);
 }
 
 }  // namespace

@@ -10,11 +10,11 @@
 #include <thread>
 
 #include "core/interrupt.hpp"
-#include "studies/ranks/first_rank.hpp"
-#include "studies/ranks/serving_rank.hpp"
+#include "studies/harness/ranks/first_rank.hpp"
+#include "studies/harness/ranks/serving_rank.hpp"
 #include "tests/testing.hpp"
 
-namespace fewread::ranks {
+namespace fewread::studies::ranks {
 namespace {
 
 struct Mailboxes {
@@ -201,4 +201,4 @@ TEST_CASE("default threads follow the binding and never count a core twice") {
   CHECK(share_cores({{.host = "a", .cores = {0}, .fixed_threads = 4}}) == std::vector{4});
 }
 
-}  // namespace fewread::ranks
+}  // namespace fewread::studies::ranks

@@ -1,0 +1,71 @@
+#include <algorithm>
+
+#include "api/study_verb.hpp"
+#include "core/quantities.hpp"
+#include "studies/drift/study.hpp"
+
+namespace fewread::api {
+namespace {
+
+Options drift_options() {
+  using namespace option;
+  const Options own{
+      text("methods", "LIST",
+           "programmed, none, global-gain, b8, m4-ideal, m4-rank1, m4-full, subspace or recalibrate:N; on request, "
+           "b8-least-squares and m3 (default: all of the first that can run, with N = 32)")
+          .listed(),
+      text("scenarios", "LIST", "iid, temperature, gradient:RHO, cosine:RHO or hotspot:RHO")
+          .by_default("iid,gradient:1,gradient:2,cosine:1,cosine:2,hotspot:1,hotspot:2,temperature")
+          .listed(),
+      duration("ages", "times since programming", 0, 1000 * kSecondsPerYear)
+          .shown_as("LIST")
+          .by_default("1h,1d,30d,1y")
+          .listed(),
+      integer("reads", "reads of a tile for one recalibration; b8 always takes 17", 1, 1024).by_default("16"),
+      choice("mode", "converters act on the probes only, or also on each tile at inference, which is slower",
+             {"weight-space", "converters"})
+          .by_default("weight-space"),
+      flag("published", "set the paper's figures beside ours")};
+  return network_options() + own + amended(amended(array_options(), "encoding", "pair"), "cell", "pcm") +
+         read_options();
+}
+
+studies::DriftPlan read_drift(const Settings& settings) {
+  studies::DriftPlan plan{.setup = read_setup(settings, {.ages_further = true}),
+                          .ages = settings.numbers("ages"),
+                          .reads = settings.count("reads"),
+                          .published = settings.flag("published")};
+  for (const std::string& text : settings.texts("scenarios")) {
+    const chip::Scenario scenario = read_scenario(settings, "scenarios", text);
+    if (std::ranges::count(plan.scenarios, scenario.name(), &chip::Scenario::name) > 0)
+      settings.reject("scenarios", "{} is listed twice. Remove one.", scenario.name());
+    plan.scenarios.push_back(scenario);
+  }
+  if (!settings.has("data")) settings.refuse_idle({"mode", "published"}, "without --data");
+  const bool with_converters = settings.text("mode") == "converters";
+  if (with_converters && !plan.setup.built.converters.any())
+    settings.reject("mode", "there are no converters yet. Add --dac-bits, --adc-bits or both.");
+  plan.deployed = std::make_shared<studies::DeployedNetwork>(read_network(settings, plan.setup.built, with_converters));
+  for (const std::string& name : settings.has("methods") ? settings.texts("methods") : plan.usual_methods())
+    plan.add_method(name);
+  return plan;
+}
+
+}  // namespace
+
+Verb drift_verb() {
+  return study_verb(
+      {.summary = "Age a network's tiles, correct them with few reads, and measure the accuracy",
+       .description =
+           "Programs a ResNet-9's convolutions onto PCM tiles, one chip for each scenario. At each age, each "
+           "method reads the same devices and corrects them. Prints the accuracy, its paired difference "
+           "from the newly programmed network, the weight error and each method's costs. Without --data "
+           "there is no accuracy.",
+       .examples = {"fewread drift --scenarios hotspot:2 --ages 1y",
+                    "fewread drift --data cifar-10-batches-bin --images 100 --published --out drift",
+                    "fewread drift --data cifar-10-batches-bin --methods subspace --scenarios hotspot:2 --ages 1y "
+                    "--mode converters --dac-bits 8 --adc-bits 8"},
+       .study = study_of("drift", drift_options(), read_drift, studies::run_drift, studies::drift_view())});
+}
+
+}  // namespace fewread::api

@@ -1,0 +1,276 @@
+#include "api/read_chip.hpp"
+
+#include <algorithm>
+
+#include "api/catalogue.hpp"
+#include "core/quantities.hpp"
+#include "core/text.hpp"
+#include "io/files.hpp"
+#include "nn/sweep.hpp"
+
+namespace fewread::api {
+namespace {
+
+const std::vector<std::string> kEffects{"device", "programming-error", "drift", "clamp", "flicker-noise"};
+
+chip::Devices read_devices(const Settings& settings, std::vector<std::string>& files) {
+  const auto kind = std::ranges::find(chip::device_kinds(), settings.text("cell"), &chip::DeviceKind::name);
+  if (kind == chip::device_kinds().end()) {
+    settings.refuse_idle(kEffects, "without --cell pcm");
+    return {};
+  }
+  const std::string own = settings.text("device");
+  const std::string builtin = io::bundled_file(kind->builtin_file);
+  for (const std::string& file : {builtin, own}) {
+    if (!file.empty() && std::ranges::count(files, file) == 0) files.push_back(file);
+  }
+  const chip::Devices devices{kind->read(builtin, own), settings.flag("programming-error"), settings.flag("drift"),
+                              settings.flag("clamp"),   settings.flag("flicker-noise"),     own};
+  if (!devices.programming_error && !devices.drift)
+    settings.refuse_idle({"clamp"}, "without programming error or drift");
+  return devices;
+}
+
+chip::Chip read_chip(const Settings& settings, std::vector<std::string>& files) {
+  const chip::Chip chip{
+      .shape = settings.has("tile") ? std::optional(settings.shape("tile")) : std::nullopt,
+      .layout = {.encoding = settings.chosen<chip::Encoding>("encoding"),
+                 .devices = settings.count("devices-per-cell"),
+                 .binary = settings.text("device-weights") == "binary",
+                 .low_rail = settings.number_if("low-rail"),
+                 .high_rail = settings.number_if("high-rail").value_or(1)},
+      .devices = read_devices(settings, files),
+      .age = settings.number("age"),
+      .scenario = read_scenario(settings, "scenario", settings.text("scenario")),
+      .wires = {.ir_drop = settings.number("ir-drop")},
+      .converters = {.dac_bits = settings.count_if("dac-bits").value_or(0),
+                     .adc_bits = settings.count_if("adc-bits").value_or(0),
+                     .adc_range = settings.has("adc-bits") ? settings.number_if("adc-range").value_or(0) : 0},
+      .noise = {.cell = settings.has("noise") ? settings.numbers("noise").front() : 0,
+                .output = settings.number("output-noise")},
+      .forward_only = settings.flag("forward-only"),
+      .faults = {settings.chosen<chip::FaultPattern>("fault-pattern"), settings.number("stuck-high-share")}};
+  if (chip.layout.devices == 1) settings.refuse_idle({"device-weights"}, "with --devices-per-cell 1");
+  if (chip.converters.adc_bits == 0) settings.refuse_idle({"adc-range"}, "without --adc-bits");
+  if (const chip::Rails rails = chip.layout.rails(1); rails.low >= rails.high)
+    settings.reject(settings.has("low-rail") ? "low-rail" : "high-rail",
+                    "the low rail, {:g}, must be below the high one, {:g}.", rails.low, rails.high);
+  return chip;
+}
+
+/// The chip's settings with those of --believed. Only the latter count as changed.
+Settings belief_of(const Settings& built, std::string& differences) {
+  // A controller's model holds nothing but these.
+  static const Options modelled =
+      options_without(array_options() + read_options(), {"tile"}) +
+      options_named(tile_options(), {"age", "assumed-age", "stuck-high-share", "low-rail", "high-rail"});
+  Settings belief = built;
+  for (const Option& option : built.options()) belief.make_default(option.name);
+  const Settings file = read_chip_file(built.text("believed"));
+  const Settings of_chip = built.has("chip") ? read_chip_file(built.text("chip")) : Settings(file.options());
+  std::vector<std::string> parts;
+  for (const Option& key : file.options()) {
+    const std::string& name = key.name;
+    if (!file.given(name) || file.text(name) == built.text(name)) continue;
+    if (!lists_option(modelled, name)) {
+      if (file.changed(name) && file.text(name) != of_chip.text(name))
+        file.reject(name, "a controller holds no belief about this{}. Leave it out.",
+                    name == "rails" ? ", as it is in your own units; give low-rail and high-rail" : "");
+      continue;
+    }
+    if (file.texts(name).size() > 1)
+      file.reject(name, "a belief has one value. To sweep, give --believed a list of files.");
+    belief.set(name == "age" ? "assumed-age" : name, file.text(name), file.origin(name));
+    if (!name.ends_with("age")) parts.push_back(name + " " + file.text(name));
+  }
+  if (built.flag("forward-only") && !belief.flag("forward-only"))
+    belief.reject("forward-only",
+                  "the chip refuses transposed reads, so no check could run on that belief. Leave it out.");
+  differences = join(parts, ", ");
+  return belief;
+}
+
+void refuse_idle_time(const Settings& settings, const Settings& belief, const studies::TileSetup& setup, ChipUse use) {
+  const chip::Devices& real = setup.built.devices;
+  const chip::Devices& believed = setup.believed.devices;
+  if (!real.law) settings.refuse_idle({"scenario"}, "without --cell pcm");
+  if (!real.drift) settings.refuse_idle({"scenario"}, "with --drift=false");
+  if (setup.built.age == 0 && !use.ages_further) settings.refuse_idle({"scenario"}, "at --age 0");
+  const char* timeless = real.law || believed.law ? "without drift or --flicker-noise" : "without --cell pcm";
+  if (!real.change_with_time() && !believed.change_with_time()) settings.refuse_idle({"age"}, timeless);
+  if (!believed.law && !real.law && settings.text("baseline") == "drift-model")
+    settings.refuse_idle({"baseline"}, timeless);
+  for (const Settings* each : {&settings, &belief}) {
+    if (!believed.change_with_time()) each->refuse_idle({"assumed-age"}, timeless);
+    if (setup.baseline == studies::Baseline::Programmed)
+      each->refuse_idle({"assumed-age"}, "under --baseline programmed");
+  }
+  if (&belief != &settings && setup.baseline == studies::Baseline::Programmed && !use.ages_further)
+    belief.refuse_idle(kEffects, "under --baseline programmed");
+}
+
+/// The time since the last check, where that matters to the tile; otherwise 0.
+double read_time_since_check(const Settings& settings, const studies::TileSetup& setup, ChipUse use) {
+  if (setup.baseline != studies::Baseline::LastCheck || !setup.built.devices.change_with_time()) {
+    if (!use.prices_checks)
+      settings.refuse_idle({"check-interval"}, "without --baseline last-check on PCM cells that change with time");
+    return 0;
+  }
+  if (!settings.has("check-interval"))
+    settings.reject("baseline", "last-check needs the time since that check. Give --check-interval, such as 7d.");
+  if (settings.number("check-interval") > setup.built.age) {
+    settings.reject("check-interval", "the last check would be before programming. Give an --age of at least {}.",
+                    format_duration(settings.number("check-interval")));
+  }
+  return settings.number("check-interval");
+}
+
+Both<double> by_direction(const Settings& settings, const std::string& name) {
+  const std::string transposed = "transposed-" + name;
+  if (settings.has(transposed) && !settings.has(name))
+    settings.reject(transposed, "the forward figure is missing. Give --{} too.", name);
+  const double forward = settings.number_if(name).value_or(NAN);
+  return {forward, settings.number_if(transposed).value_or(forward)};
+}
+
+}  // namespace
+
+chip::Scenario read_scenario(const Settings& settings, std::string_view name, std::string_view text) {
+  if (const auto scenario = chip::Scenario::parse(text)) return *scenario;
+  settings.reject(
+      name,
+      "{} is not a scenario. Give iid, temperature, gradient:RHO, cosine:RHO or hotspot:RHO, with RHO above "
+      "0 and at most {}.",
+      excerpt(text), chip::kMostRho);
+}
+
+studies::TileSetup read_setup(const Settings& given, ChipUse use) {
+  static const Options every_option = chip_options();
+  const Settings settings = given.with(every_option);
+  studies::TileSetup setup{.visible = settings.number("visible")};
+  for (const char* name : {"chip", "believed"}) {
+    if (settings.has(name)) setup.inputs.push_back(settings.text(name));
+  }
+  setup.believed = setup.built = read_chip(settings, setup.inputs);
+  const std::optional<Settings> misled =
+      settings.has("believed") ? std::optional(belief_of(settings, setup.belief)) : std::nullopt;
+  const Settings& belief = misled ? *misled : settings;
+  if (misled) setup.believed = read_chip(belief, setup.inputs);
+  setup.believed.age = belief.number_if("assumed-age").value_or(setup.built.age);
+  if (!setup.built.devices.law && !setup.believed.devices.law) setup.built.age = setup.believed.age = 0;
+  const bool ages = setup.built.age > 0 || belief.has("assumed-age") || use.ages_further;
+  if (settings.has("baseline")) {
+    setup.baseline = settings.chosen<studies::Baseline>("baseline");
+  } else if (ages && setup.believed.devices.law) {
+    setup.baseline = studies::Baseline::DriftModel;
+  }
+  refuse_idle_time(settings, belief, setup, use);
+  setup.since_last_check = read_time_since_check(settings, setup, use);
+  setup.arithmetic = settings.placing_errors([&] { return arithmetic_named(settings.text("reference-arithmetic")); });
+  if (setup.arithmetic && setup.baseline == studies::Baseline::LastCheck)
+    settings.refuse_idle({"reference-arithmetic"}, "under --baseline last-check, which subtracts stored reads");
+  return setup;
+}
+
+studies::TileSetup read_own_setup(const Settings& given) {
+  Settings settings = given.with(chip_options() + Options{{.name = "previous"}});
+  if (settings.has("previous")) settings.set_default("baseline", "last-check");
+  const std::string baseline = settings.text("baseline");
+  if (settings.has("previous") != (baseline == "last-check"))
+    settings.reject("baseline", "last-check, and no other, takes --previous DIR. Give --previous alone.");
+  if (baseline == "drift-model" || (baseline != "programmed" && settings.number("age") > 0)) {
+    if (!settings.stated("cell")) settings.set_default("cell", "pcm");
+  } else if (baseline != "last-check") {
+    settings.refuse_idle(joined({kEffects, {"cell", "age"}}), "on your chip without --age or --baseline drift-model");
+  }
+  if (settings.has("rails")) settings.refuse_idle({"low-rail", "high-rail"}, "with --rails");
+  studies::TileSetup setup = read_setup(settings);
+  if (setup.believed.converters.adc_bits > 0 && setup.believed.converters.adc_range == 0)
+    settings.reject("adc-bits", "needs your converter's --adc-range too.");
+  return setup;
+}
+
+chip::Costs read_costs(const Settings& settings, int tiles) {
+  for (const char* name :
+       {"read-time", "transposed-read-time", "read-energy", "transposed-read-energy", "check-interval"}) {
+    if (std::ranges::count(settings.numbers(name), 0) > 0)
+      settings.reject(name, "it must be above 0. Give a larger value, or leave it out.");
+  }
+  const int at_once = settings.count_if("tiles-at-once").value_or(tiles);
+  if (at_once > tiles && settings.changed("tiles-at-once"))
+    settings.reject("tiles-at-once", "{} is more than the chip's {}. Set --tiles.", at_once, tiles);
+  return {by_direction(settings, "read-time"), by_direction(settings, "read-energy"), settings.count("signed-phases"),
+          tiles, at_once};
+}
+
+Options lone_options() {
+  return Options{faults_option().by_default("0"),
+                 option::integer("instance", "replay this instance of the table with the same seed", 0,
+                                 studies::kMostTrials)
+                     .by_default("0"),
+                 weights_option()} +
+         tile_options();
+}
+
+studies::LoneSpec read_lone(const Settings& settings) {
+  const studies::TileSetup setup = read_setup(settings);
+  studies::LoneSpec spec{studies::WeightSource(settings.text("weights"), setup.built.shape), setup,
+                         settings.count("faults"), settings.count("instance"),
+                         static_cast<std::uint64_t>(settings.integer("seed"))};
+  setup.require_room(spec.faults, spec.weights.shape());
+  return spec;
+}
+
+Option methods_option(const std::vector<Method>& offered) {
+  Option methods = option::choice("methods", "the methods to compare", {}).shown_as("LIST").listed();
+  for (const Method& method : offered) methods.choices.push_back(method.name);
+  return methods;
+}
+
+std::vector<Method> read_methods(const Settings& settings, const std::vector<Method>& offered,
+                                 const studies::TileSetup& setup) {
+  std::vector<Method> methods;
+  for (const std::string& name : settings.texts("methods")) {
+    const Method& method = studies::find_method(name, offered, setup.believed.forward_only);
+    if (settings.changed("methods")) setup.require_usable(method);
+    if (setup.serves(method) && std::ranges::count(methods, method.name, &Method::name) == 0) methods.push_back(method);
+  }
+  return methods;
+}
+
+Options network_options() {
+  using namespace option;
+  return {input("data", "DIR", "CIFAR-10 or CIFAR-100 in the official binary layout; without it there is no accuracy"),
+          input("weights", "FILE", "a ResNet-9 in safetensors (default: the bundled CIFAR-10 one)"),
+          integer("images", "test images for each accuracy (default: 1000, or all if there are fewer)", 1, 1e6),
+          integer("calibration-images", "training images that give the inputs' statistics and the converters' ranges",
+                  1, nn::kMaxSweepImages)
+              .by_default("256"),
+          choice("backend", "where the network runs. Without a usable GPU, cuda is refused", {"cpu", "cuda"})
+              .by_default("cpu"),
+          choice("precision",
+                 "the arithmetic of the convolutions. tf32 and fp16 are faster, and need --backend cuda and cuDNN",
+                 {"fp32", "tf32", "fp16"})
+              .by_default("fp32")};
+}
+
+studies::NetworkSpec read_network(const Settings& settings, const chip::Chip& chip, bool with_converters) {
+  const nn::EngineSpec engine{settings.chosen<nn::Backend>("backend"), settings.chosen<nn::Precision>("precision")};
+  if (with_converters && settings.changed("precision"))
+    settings.reject("precision", "converters at inference are simulated in fp32 only. Leave it out.");
+  if (engine.backend == nn::Backend::Cpu && engine.precision != nn::Precision::Fp32)
+    settings.reject("precision", "the CPU computes in fp32 only. Add --backend cuda, or use fp32.");
+  if (!settings.has("data"))
+    settings.refuse_idle({"images", "calibration-images", "backend", "precision"}, "without --data");
+  // A chip file's weights are those of single tiles, unless they are a whole checkpoint.
+  const bool has_network = settings.changed("weights") || settings.text("weights").ends_with(".safetensors");
+  return {.checkpoint = has_network ? settings.text("weights") : "",
+          .data = settings.text("data"),
+          .images = settings.count_if("images"),
+          .calibration_images = settings.count("calibration-images"),
+          .engine = engine,
+          .tile = chip.shape.value_or(nn::kDefaultTile),
+          .converters = with_converters ? chip.converters : chip::Converters{}};
+}
+
+}  // namespace fewread::api

@@ -1,0 +1,37 @@
+// From a user's options to the typed descriptions that the studies take. Below this, no option is looked up by name.
+#pragma once
+
+#include "api/chip_options.hpp"
+#include "studies/setup/deployed_network.hpp"
+#include "studies/trials/lone_instance.hpp"
+
+namespace fewread::api {
+
+/// What a verb does with a chip, as far as that decides which options have an effect.
+struct ChipUse {
+  bool ages_further = false;   ///< than --age, as in a lifetime
+  bool prices_checks = false;  ///< so it has a use of its own for --check-interval
+};
+
+/// An option that the settings do not declare has its default. Refuses a flag that would have no effect.
+studies::TileSetup read_setup(const Settings& given, ChipUse use = {});
+/// The same for a real tile, where --previous stands for the baseline last-check, and an age for PCM cells.
+studies::TileSetup read_own_setup(const Settings& given);
+chip::Costs read_costs(const Settings& settings, int tiles);
+/// One value of the option `name`, such as "hotspot:2".
+chip::Scenario read_scenario(const Settings& settings, std::string_view name, std::string_view text);
+
+/// --faults, --instance, --weights and tile_options(): one simulated tile.
+Options lone_options();
+studies::LoneSpec read_lone(const Settings& settings);
+
+/// --methods, and those that it names. Methods that the baseline cannot serve are refused, or left out of the default.
+Option methods_option(const std::vector<Method>& offered);
+std::vector<Method> read_methods(const Settings& settings, const std::vector<Method>& offered,
+                                 const studies::TileSetup& setup);
+
+/// --data, --weights, --images, --calibration-images, --backend and --precision.
+Options network_options();
+studies::NetworkSpec read_network(const Settings& settings, const chip::Chip& chip, bool with_converters);
+
+}  // namespace fewread::api

@@ -1,0 +1,1 @@
+fewread_folder(chip PUBLIC fewread_core PRIVATE fewread_io)

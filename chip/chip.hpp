@@ -1,0 +1,59 @@
+// One typed description of a chip. A study holds two: the chip as built, which the simulator draws tiles from, and
+// the chip as believed, which is all that a controller knows. Neither holds anything that was drawn.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "chip/converters.hpp"
+#include "chip/costs.hpp"
+#include "chip/devices.hpp"
+#include "chip/encoding.hpp"
+#include "chip/scenario.hpp"
+#include "chip/wires.hpp"
+
+namespace fewread::chip {
+
+enum class FaultPattern : std::uint8_t {
+  Random,
+  Clustered,  ///< in groups of 8 around uniform centres, with a standard deviation of 2 cells each way
+  DeadRows,   ///< the same device of every cell of a row sticks at the same rail
+  DeadColumns,
+};
+
+struct FaultModel {
+  FaultPattern pattern = FaultPattern::Random;
+  double high_share = 0.5;
+
+  /// Where faults are whole lines, the direction in which those are sensed.
+  std::optional<Direction> lines() const;
+};
+
+/// Noise that is new at each read, as a standard deviation in units of the tile's largest |weight|.
+struct ReadNoise {
+  double cell = 0;    ///< that each driven cell adds
+  double output = 0;  ///< that each output adds, however few lines are driven
+};
+
+/// The default is the paper's ideal tile.
+struct Chip {
+  std::optional<Shape> shape;  ///< of a tile; none where the weights decide it
+  CellLayout layout;
+  Devices devices;
+  double age = 0;  ///< seconds since programming
+  Scenario scenario;
+  Wires wires;
+  Converters converters;
+  ReadNoise noise;
+  bool forward_only = false;
+  FaultModel faults;
+  Costs costs;
+
+  /// The outputs have noise or converters of their own, so a weaker probe loses signal.
+  bool noisy_outputs() const { return noise.output > 0 || converters.adc_bits > 0; }
+  /// "offset encoding", and a phrase for whatever else differs from the default.
+  std::vector<std::string> describe() const;
+};
+
+}  // namespace fewread::chip

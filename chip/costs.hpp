@@ -1,0 +1,43 @@
+// What one check of every tile costs a chip in time, energy and throughput.
+#pragma once
+
+#include <cmath>
+#include <optional>
+#include "core/geometry.hpp"
+#include "core/table.hpp"
+
+namespace fewread::chip {
+
+/// Mean reads of one check of one tile.
+struct CheckReads {
+  Both<double> all;
+  Both<double> with_signs;  ///< those whose probe has a negative entry
+};
+
+/// A figure is NaN where the options that it needs were not given.
+struct CheckCost {
+  /// Named with `prefix` in front.
+  static Columns columns(const std::string& prefix = "");
+  std::vector<Entry> entries() const { return {tile_seconds, chip_seconds, chip_joules, throughput_lost}; }
+
+  double tile_seconds = 0;
+  double chip_seconds = 0;
+  double chip_joules = 0;
+  double throughput_lost = 0;  ///< above 1 where a check outlasts the interval
+};
+
+struct Costs {
+  Both<double> seconds{NAN, NAN};  ///< of one phase
+  Both<double> joules{NAN, NAN};
+  int signed_phases = 1;
+  int tiles = 1;
+  std::optional<int> tiles_at_once;  ///< none for all
+
+  /// The chip does no other work while any tile is being read. The decoder's own time and energy are left out.
+  /// `interval` is the time in seconds between two checks, or 0 where none is set.
+  CheckCost of(const CheckReads& reads, double interval) const;
+  /// The chance that an event of this chance on each tile, independently, befalls at least one.
+  double on_any_tile(double chance) const { return chance == 0 ? 0 : -std::expm1(tiles * std::log1p(-chance)); }
+};
+
+}  // namespace fewread::chip

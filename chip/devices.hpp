@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "chip/device_law.hpp"
+
+namespace fewread::chip {
+
+/// What a chip's cells are made of: a law, and which of its effects act, in this order.
+struct Devices {
+  std::shared_ptr<const DeviceLaw> law;  ///< null for ideal devices
+  bool programming_error = true;
+  bool drift = true;
+  bool clamp = true;  ///< to g_min .. g_max
+  bool flicker = false;
+  std::string own_file;  ///< with constants in place of the built-in ones; empty for none
+
+  bool change_with_time() const { return law && (drift || flicker); }
+  /// Whether hold() uses `z_drift`.
+  bool drift_by(double age) const { return drift && age > 0; }
+  /// The conductances right after programming, and those that are held at an age, without 1/f noise.
+  void hold(DeviceLaw::In targets, DeviceLaw::In z_programming, DeviceLaw::In z_drift, double age,
+            DeviceLaw::Out programmed, DeviceLaw::Out held) const;
+};
+
+}  // namespace fewread::chip

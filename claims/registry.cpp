@@ -1,0 +1,274 @@
+#include "claims/registry.hpp"
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+#include <random>
+
+#include "claims/timestamp.hpp"
+#include "core/vector_level.hpp"
+#include "core/version.hpp"
+#include "io/files.hpp"
+#include "io/hash.hpp"
+#include "io/source.hpp"
+#include "studies/harness/commit.hpp"
+#include "studies/harness/journal.hpp"
+#include "studies/harness/result_files.hpp"
+#include "studies/harness/study_view.hpp"
+
+namespace fewread::claims {
+namespace {
+
+/// Line ends are left out of a claim's identity, since editors and git change them.
+std::string read_criteria(const std::filesystem::path& file) {
+  return boost::replace_all_copy(io::read_text_file(file, 4 * io::kMebibyte), "\r\n", "\n");
+}
+
+/// Git would change the line ends of these files at a checkout, and with them their hashes.
+void keep_line_ends(const std::filesystem::path& folder, const std::string& pattern) {
+  const std::filesystem::path file = folder / ".gitattributes";
+  std::string rules = exists(file) ? io::read_file(file, io::kMebibyte) : "";
+  const std::string rule = pattern + " -text";
+  if (rules.find(rule) != std::string::npos) return;
+  if (!rules.empty() && !rules.ends_with('\n')) rules += '\n';
+  io::write_file(file, rules + rule + "\n");
+}
+
+/// A pattern of git's for this name, in which a blank or a sign of its own stands as any character.
+std::string git_pattern(std::string name) {
+  std::ranges::replace_if(
+      name,
+      [](unsigned char c) {
+        return c <= ' ' || std::string_view("*[]\\\"").find(static_cast<char>(c)) != std::string_view::npos;
+      },
+      '?');
+  return "/" + name;
+}
+
+TextMap hashes_of(const std::vector<std::string>& files) {
+  TextMap hashes;
+  for (const std::filesystem::path file : files) {
+    std::string name = file.filename();
+    while (hashes.contains(name)) name += "'";
+    hashes[name] = io::sha256_of_file(file);
+  }
+  return hashes;
+}
+
+TextMap decoders_in(const Registry& registry, const Settings& settings) {
+  TextMap used = registry.decoders;
+  std::erase_if(used,
+                [&](const auto& entry) { return std::ranges::count(settings.texts("methods"), entry.first) == 0; });
+  return used;
+}
+
+void require_decoders(const Registration& registration, const TextMap& offered) {
+  for (const auto& [name, hash] : registration.decoders) {
+    const auto found = offered.find(name);
+    if (found == offered.end()) {
+      refuse(
+          "{}: it needs the Python decoder {}. Pass that class from Python, as in fewread.run(FILE, decoders=[...]).",
+          registration.id, name);
+    }
+    if (found->second != hash) {
+      refuse(
+          "{0}: the source of the decoder {1} has changed since the claim was registered. Restore it, or register the "
+          "claim under a new id with 'supersedes: {0}'.",
+          registration.id, name);
+    }
+  }
+}
+
+std::string random_nonce() {
+  std::random_device device;
+  return fmt::format("{:08x}{:08x}{:08x}{:08x}", device(), device(), device(), device());
+}
+
+void tell_repairs(const Registry& registry, const LedgerWriter& writer) {
+  for (const std::string& repair : writer.repairs()) registry.tell(repair);
+}
+
+/// The earlier entry for this very claim, if there is one. Refuses a claim that clashes with the ledger.
+const Claim* check_place(const Claims& claims, const Registration& fresh, const std::filesystem::path& file) {
+  if (const Claim* same = claims.find(fresh.id)) {
+    if (same->registration.text_sha256 == fresh.text_sha256) {
+      require_decoders(same->registration, fresh.decoders);
+      return same;
+    }
+    refuse(
+        "{}: {} is registered as entry {} with other text. Give the changed claim a new id, and add 'supersedes: {}'.",
+        file.string(), fresh.id, same->entry.number, fresh.id);
+  }
+  if (fresh.supersedes.empty()) return nullptr;
+  const Claim* old = claims.find(fresh.supersedes);
+  if (old == nullptr)
+    refuse("{}: it supersedes {}, which is not in the ledger. Correct the id.", file.string(),
+           excerpt(fresh.supersedes));
+  if (!old->superseded_by.empty()) {
+    refuse("{}: {} is already superseded by {}. Supersede that one.", file.string(), fresh.supersedes,
+           old->superseded_by);
+  }
+  return nullptr;
+}
+
+const Claim& unedited_claim(const Claims& claims, const std::string& id, const std::string& text,
+                            const std::filesystem::path& file) {
+  const Claim* claim = claims.find(id);
+  if (claim == nullptr) refuse("{}: {} is not registered. Run 'fewread register' on it first.", file.string(), id);
+  if (claim->registration.text != text) {
+    refuse(
+        "{}: the file was edited after it was registered as entry {}. Undo the edit, or register it under a new id "
+        "with 'supersedes: {}'.",
+        file.string(), claim->entry.number, id);
+  }
+  return *claim;
+}
+
+}  // namespace
+
+const studies::Study& Registry::study(const std::string& name, const std::string& where) const {
+  const auto found = std::ranges::find(studies, name, &studies::Study::name);
+  if (found != studies.end()) return *found;
+  refuse("{}: there is no study {}. {}", where, excerpt(name), suggest(name, studies, &studies::Study::name));
+}
+
+Registration check_claim(const Registry& registry, const std::filesystem::path& file) {
+  const std::string text = read_criteria(file);
+  const Criteria criteria = parse_criteria(text, file);
+  if (!criteria.study)
+    refuse("{}: there is no study to run. Add one, such as 'study: {{kind: table}}', or use 'fewread grade'.",
+           file.string());
+  const io::YamlNode& kind = criteria.study->at("kind");
+  const studies::Study& study = registry.study(kind.scalar(), kind.where);
+  Settings settings(study.options);
+  io::apply_mapping(*criteria.study, settings, {"kind"});
+  const studies::StudyLayout layout = study.plan(settings);
+  check_criteria(criteria, layout);
+
+  Registration registration{.id = criteria.id,
+                            .claim = criteria.claim,
+                            .supersedes = criteria.supersedes,
+                            .replicates = criteria.replicates,
+                            .text = text,
+                            .text_sha256 = io::sha256(text),
+                            .study = study.name,
+                            .settings = settings.resolved(),
+                            .implied = layout.implied,
+                            .inputs = hashes_of(layout.inputs),
+                            .decoders = decoders_in(registry, settings)};
+  check_place(claims_in(read_ledger(registry.ledger).entries), registration, file);
+  return registration;
+}
+
+Registered register_claim(const Registry& registry, const std::filesystem::path& file,
+                          const std::string& timestamp_url) {
+  Registration registration = check_claim(registry, file);
+  LedgerWriter writer(registry.ledger);
+  tell_repairs(registry, writer);
+  const Claims claims = sound_claims_in(writer.entries());
+  if (const Claim* same = check_place(claims, registration, file)) {
+    if (!timestamp_url.empty() && same->registration.timestamp.empty()) {
+      refuse("{}: {} is already registered without a timestamp. The token of any later registration covers it.",
+             file.string(), registration.id);
+    }
+    return {same->entry, registration.id, false};
+  }
+  registration.nonce = random_nonce();
+  if (!timestamp_url.empty()) {
+    const std::string previous_hash = writer.entries().empty() ? "" : writer.entries().back().hash;
+    registration.timestamp = request_timestamp(timestamp_url, registration.stamped_hash(previous_hash));
+  }
+  keep_line_ends(registry.ledger.parent_path(), git_pattern(registry.ledger.filename()) + "*");
+  return {writer.append("registration", payload_of(registration)), registration.id};
+}
+
+FrozenStudy::FrozenStudy(const Registry& registry, const Registration& registration)
+    : study(&registry.study(registration.study, registration.id)), settings(study->options) {
+  require_decoders(registration, registry.decoders);
+  for (const auto& [name, value] : registration.settings) settings.set(name, value, registration.id);
+  if (study->upgrade != nullptr) study->upgrade(settings, registration.settings);
+  for (const Option& option : study->options) {
+    const std::filesystem::path file =
+        option.kind == OptionKind::Input ? io::file_of(settings.text(option.name)).string() : "";
+    if (const auto hash = registration.inputs.find(file.filename());
+        hash != registration.inputs.end() && !exists(file)) {
+      refuse(
+          "{}: needs {}, which is not here. A ledger holds only the hashes of a claim's inputs, so get the file with "
+          "SHA-256 {} from whoever registered it.",
+          registration.id, file.string(), hash->second);
+    }
+  }
+  layout = study->plan(settings);
+  const auto require_same = [&](const TextMap& recorded, TextMap now, const char* cure) {
+    for (const auto& [name, value] : recorded) {
+      if (now[name] != value)
+        refuse("{}: {} has changed since the claim was registered. {}", registration.id, name, cure);
+    }
+  };
+  require_same(registration.inputs, hashes_of(layout.inputs), "Restore that file, or register a new version.");
+  require_same(registration.implied, layout.implied, "Use the release that registered it, or register a new version.");
+}
+
+Grade grade_registered(const Registration& registration, const Metrics& metrics) {
+  return grade(parse_criteria(registration.text, registration.id, io::OpenQuotes::Close), metrics);
+}
+
+ClaimRun run_claim(const Registry& registry, const std::filesystem::path& file, studies::Executor& executor) {
+  const std::string text = read_criteria(file);
+  const std::string id = parse_criteria(text, file).id;
+  const Claims before = sound_claims_in(read_sound_ledger(registry.ledger));
+  ClaimRun done{.registration = unedited_claim(before, id, text, file).registration};
+  const FrozenStudy frozen(registry, done.registration);
+  io::check_output_folder(registry.runs);
+
+  RunRecord& record = done.run.record;
+  record = {.id = id,
+            .keys = frozen.layout.keys,
+            .costs = frozen.layout.costs,
+            .version = version(),
+            .commit = studies::commit()};
+  {
+    LedgerWriter writer(registry.ledger);
+    tell_repairs(registry, writer);
+    const Claim claim = unedited_claim(sound_claims_in(writer.entries()), id, text, file);
+    const int replication = static_cast<int>(claim.runs.size());
+    done.run.seed = claim.seed(replication);
+    const LedgerEntry start =
+        writer.append("start", payload_of(RunStart{id, replication, std::to_string(done.run.seed)}));
+    record.start = start.number;
+    record.folder = fmt::format("{}-{}", id, start.hash.substr(0, 8));
+  }
+
+  TextMap description =
+      studies::describe_run(frozen.study->name, frozen.study->options, frozen.settings, done.run.seed);
+  description["commit"] = record.commit;
+  for (const auto& [name, hash] : done.registration.inputs) description["inputs/" + name] = hash;
+  for (const auto& [name, hash] : done.registration.decoders) description["decoders/" + name] = hash;
+  const studies::ResumedLevel level(registry.runs, description);
+  record.vector_level = vector_level();
+  studies::Journal journal(registry.runs, description, registry.tell);
+  studies::Executor resuming = executor.resuming(journal);
+  done.result = frozen.study->run(frozen.settings, done.run.seed, resuming);
+  record.grade =
+      grade_registered(done.registration, {done.result.summary, done.result.instances, record.keys, record.costs});
+
+  const std::filesystem::path folder = registry.runs / record.folder;
+  studies::write_result_files(folder, done.result, description);
+  io::write_file(folder / "criteria.yaml", text);
+  keep_line_ends(registry.runs, "/*/*");  // the folders of runs
+  for (const auto& [name, contents] : studies::draw_study(frozen.study->view, done.result))
+    io::write_file(folder / name, contents);
+  for (const auto& written : std::filesystem::directory_iterator(folder))
+    record.files[written.path().filename()] = io::sha256_of_file(written);
+
+  LedgerWriter writer(registry.ledger);
+  tell_repairs(registry, writer);
+  const Claim claim = unedited_claim(sound_claims_in(writer.entries()), id, text, file);
+  if (!claim.runs.empty()) done.counted_verdict = claim.standing();
+  const LedgerEntry entry = writer.append("result", payload_of(record));
+  journal.remove();
+  done.run.entry = entry.number;
+  done.run.time = entry.time;
+  return done;
+}
+
+}  // namespace fewread::claims

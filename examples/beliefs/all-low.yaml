@@ -1,0 +1,3 @@
+high-rail: 80%
+ir-drop: 80
+device: slow-devices.yaml

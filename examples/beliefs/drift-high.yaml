@@ -1,0 +1,1 @@
+device: fast-devices.yaml

@@ -1,0 +1,1 @@
+device: slow-devices.yaml

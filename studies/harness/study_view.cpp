@@ -1,0 +1,43 @@
+#include "studies/harness/study_view.hpp"
+
+#include <algorithm>
+
+#include "io/table_text.hpp"
+#include "studies/harness/sweep.hpp"
+
+namespace fewread::studies {
+
+report::Layout lay_out_study(const StudyView& view, const StudyResult& result) {
+  if (!result.extras.contains(kSweepPoints)) return view.lay_out(result);
+  report::Layout layout;
+  for (const auto& [name, own] : results_by_point(result)) {
+    report::Layout part = view.lay_out(own);
+    // A view may open by saying how to read its tables, which is said once.
+    const bool explains = part[0].parts.empty();
+    if (explains && layout.empty()) layout.push_back(part[0]);
+    layout.push_back({.sentences = {fmt::format("With {}:", name)}});
+    layout.insert(layout.end(), part.begin() + (explains && part[0].sentences == layout[0].sentences ? 1 : 0),
+                  part.end());
+  }
+  return layout;
+}
+
+std::vector<report::Chart> chart_study(const StudyView& view, const StudyResult& result) {
+  return result.extras.contains(kSweepPoints) ? chart_sweep(view, result) : view.chart(result);
+}
+
+std::string format_study(const StudyView& view, const StudyResult& result, std::string_view format) {
+  if (format == "csv" || format == "json") return format_table(result.summary, format);
+  report::Layout layout = lay_out_study(view, result);
+  layout.push_back({.sentences = result.notes});
+  return report::format_layout(layout, format);
+}
+
+TextMap draw_study(const StudyView& view, const StudyResult& result) {
+  TextMap figures;
+  for (const report::Chart& chart : chart_study(view, result))
+    figures[chart.name + ".svg"] = report::draw_chart(chart.title, chart.panels, chart.panels_across);
+  return figures;
+}
+
+}  // namespace fewread::studies

@@ -1,0 +1,21 @@
+// `locate` on a user's own tile.
+#pragma once
+
+#include <functional>
+
+#include "studies/locate/localization.hpp"
+#include "studies/own_tile/reader.hpp"
+#include "studies/own_tile/readings_files.hpp"
+
+namespace fewread::studies {
+
+Localization locate_recorded(const OwnTileSpec& spec, Both<ReadingsSource> sources, const CheckRequest& asked,
+                             const std::vector<Method>& offered);
+
+/// The journal gets each read as it comes. `tell` hears where those are, if the check ends without an error that says
+/// so.
+Localization locate_on_hardware(const OwnTileSpec& spec, const HardwareSpec& hardware, const CheckRequest& asked,
+                                const std::vector<Method>& offered, ReadJournal& journal,
+                                const std::function<void(const std::string&)>& tell);
+
+}  // namespace fewread::studies

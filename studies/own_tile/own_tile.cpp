@@ -1,0 +1,184 @@
+#include "studies/own_tile/own_tile.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/vector_math.hpp"
+#include "io/matrix_file.hpp"
+#include "io/stored_map.hpp"
+#include "studies/harness/result_files.hpp"
+#include "studies/own_tile/known.hpp"
+#include "studies/own_tile/readings_files.hpp"
+
+namespace fewread::studies {
+namespace {
+
+/// In working units. Squares of larger values leave single precision in a decoder's sums.
+constexpr float kLargestValue = 1e12F;
+/// Drift stays within this factor of the reference. A change of units does not.
+constexpr double kPlausibleGain = 4;
+constexpr int kFewLines = 12;
+
+Matrix divided(Matrix matrix, double divisor) {
+  for (float& value : matrix.values()) value = static_cast<float>(value / divisor);
+  return matrix;
+}
+
+Matrix read_weights(const OwnTileSpec& spec) {
+  const Shape expected = spec.setup.believed.shape.value_or(Shape{});
+  const std::string& source = spec.reference;
+  Matrix weights = read_matrix(source, expected);
+  if (std::max(weights.rows(), weights.cols()) > kMaxLines || std::min(weights.rows(), weights.cols()) < 2) {
+    refuse("{}: is {} x {}. Give the weights of one tile, with 2 to {} rows and columns.", source, weights.rows(),
+           weights.cols(), kMaxLines);
+  }
+  const bool within = spec.may_be_smaller && weights.rows() <= expected.rows && weights.cols() <= expected.cols;
+  if (spec.setup.believed.shape && weights.shape() != expected && !within)
+    refuse_option("tile", "{} is {} x {}. Give that shape, or the right file.", source, weights.rows(), weights.cols());
+  if (weights.max_abs() == 0) refuse("{}: every weight is 0. Give the values that the tile should hold.", source);
+  return weights;
+}
+
+/// Least squares of outputs on their expected values.
+struct Fit {
+  double both = 0;
+  double expected = 0;
+  double seen = 0;
+
+  void add(const Matrix& expectation, const Matrix& outputs) {
+    for (size_t i = 0; i < outputs.values().size(); ++i) {
+      const double x = expectation.values()[i];
+      const double y = outputs.values()[i];
+      both += x * y;
+      expected += x * x;
+      seen += y * y;
+    }
+  }
+  /// The share of the outputs' energy that the best gain leaves.
+  double unexplained() const { return expected * seen > 0 ? 1 - both * both / (expected * seen) : 1; }
+};
+
+}  // namespace
+
+std::vector<std::string> place_rails(chip::CellLayout& layout, const StatedRails& stated, const Matrix& weights) {
+  const bool pair = layout.encoding == chip::Encoding::Pair;
+  if (!stated) {
+    // Weights of one sign are conductances, which cannot stick below 0.
+    if (!pair && !layout.low_rail && std::ranges::min(weights.values()) >= 0) layout.low_rail = 0;
+    return {};
+  }
+  const auto [low, high] = *stated;
+  if (pair && low != -high && low != 0)
+    refuse_option("rails", "a pair of devices spans -HIGH to HIGH. Give {},{}.", -high, high);
+  const double slack = (high - low) / 4;  // a measured reference overshoots a little
+  const auto beyond = std::ranges::count_if(
+      weights.values(), [&](float weight) { return weight < (pair ? -high : low) - slack || weight > high + slack; });
+  // Other units move most cells, where a measurement leaves a few outliers.
+  const auto [least, most] = std::ranges::minmax(weights.values());
+  if (beyond > std::ssize(weights.values()) / 200 || slack > 1e3 * weights.max_abs()) {
+    refuse_option("rails", "the reference runs from {:.4g} to {:.4g}. Give the rails in the same units.", least, most);
+  }
+  layout.low_rail = pair ? 0 : low / weights.max_abs();
+  layout.high_rail = high / weights.max_abs();
+  if (beyond == 0) return {};
+  return {
+      fmt::format("The reference runs from {:.4g} to {:.4g}, with {} of its cells far beyond the rails. Sizes such "
+                  "as --visible are shares of its largest weight.",
+                  least, most, beyond)};
+}
+
+double amplitude_of(const Probes& probes) { return std::max(probes.forward.max_abs(), probes.transposed.max_abs()); }
+
+OwnTile::OwnTile(const OwnTileSpec& spec)
+    : setup_(spec.setup),
+      weights_(read_weights(spec)),
+      unit_(std::ldexp(1.0, std::ilogb(weights_.max_abs()))),
+      gain_(spec.gain) {
+  remarks_ = place_rails(setup_.believed.layout, spec.rails, weights_);
+  blueprint_ = std::make_shared<chip::Blueprint>(divided(weights_, unit_), setup_.believed);
+  healthy_ = setup_.model({.believed = blueprint_}, setup_.believed.age);
+  range_ = blueprint_->converters(Direction::Forward).known();
+  if (!spec.known.empty()) known_ = read_fault_map(spec.known, weights_.shape());
+  if (!spec.previous.empty()) {
+    // Its faults cancel in the reads, so only its map still knows of them.
+    const std::filesystem::path folder = spec.previous;
+    refuse_other_run_format(folder);
+    knows_earlier_faults_ = exists(folder / "faults.csv") && exists(folder / "fault-map.json") &&
+                            io::read_stored_map(folder / "fault-map.json").is_whole();
+    if (exists(folder / "faults.csv")) {
+      FaultMap earlier = read_fault_map(folder / "faults.csv", weights_.shape());
+      std::erase_if(known_.cells, [&](const Suspect& own) {
+        return std::ranges::binary_search(earlier.cells, own.cell, {}, &Suspect::cell);
+      });
+      std::erase_if(known_.lines, [&](Line line) { return std::ranges::count(earlier.lines, line) > 0; });
+      known_ = with_known(known_, std::move(earlier));
+    }
+  }
+  std::vector<chip::Change> known = changes_of(known_.cells, 1 / unit_);
+  if (std::ranges::any_of(known, [](const chip::Change& fault) { return std::abs(fault.by) > 1e4; }))
+    refuse_option("known", "a deviation is thousands of times the largest weight. Use the reference's units.");
+
+  std::optional<Readings> previous;
+  if (!spec.previous.empty()) {
+    previous = read_readings(readings_in(spec.previous), weights_.shape());
+    if (previous->count() == 0) {
+      refuse_option("previous", "{} holds no forward-out.csv or transposed-out.csv. Give the --out of a check.",
+                    excerpt(spec.previous));
+    }
+    previous_amplitude_ = amplitude_of(previous->probes);
+    previous = to_working_units(*previous, previous_amplitude_);
+  }
+  reference_ = std::make_unique<chip::AmendedReference>(healthy_, std::move(known), std::move(previous));
+}
+
+Readings OwnTile::to_working_units(Readings readings, double amplitude) const {
+  for (const Direction d : kDirections) {
+    readings.probes[d] = divided(std::move(readings.probes[d]), amplitude);
+    readings.outputs[d] = divided(std::move(readings.outputs[d]), gain_ * amplitude * unit_);
+    readings.range[d] = range_;
+    // Decoders know a clipped output by its being at the limit exactly, which scaling and printing do not keep.
+    for (float& output : readings.outputs[d].values()) {
+      if (std::abs(output) >= range_.limit - range_.step / 2) output = std::copysign(range_.limit, output);
+    }
+    if (readings.outputs[d].max_abs() > kLargestValue) {
+      refuse("a {} output is over {:g} times a weight times a probe entry. Remove overload marks, or give --gain.",
+             name_of(d), kLargestValue);
+    }
+  }
+  return readings;
+}
+
+FaultMap OwnTile::to_user_units(FaultMap map) const {
+  for (auto* suspects : {&map.cells, &map.doubtful}) {
+    for (Suspect& suspect : *suspects) suspect.deviation = static_cast<float>(suspect.deviation * unit_);
+  }
+  std::ranges::sort(map.cells, {}, &Suspect::cell);
+  return without_known(std::move(map), known_);
+}
+
+void OwnTile::check_fit(const Readings& readings) const {
+  for (const Direction d : kDirections) {
+    // A few outputs fit anything by chance, and one stuck cell can dominate a few driven lines.
+    if (readings.outputs[d].values().size() < kFewLines || energy(readings.probes[d].values()) < kFewLines) continue;
+    Fit fit;
+    fit.add(healthy_->expected(d, readings.probes[d]), readings.outputs[d]);
+    if (shape().rows == shape().cols) {
+      Fit turned;
+      turned.add(healthy_->expected(opposite(d), readings.probes[d]), readings.outputs[d]);
+      if (turned.unexplained() < 0.3 && 3 * std::max(turned.unexplained(), 1e-6) < fit.unexplained()) {
+        refuse(
+            "the {} reads fit the transposed reference, and not the one given. Its rows must be outputs: transpose it.",
+            name_of(d));
+      }
+    }
+    const double gain = fit.both / fit.expected;
+    if (fit.unexplained() < 0.3 && (gain > kPlausibleGain || gain < 1 / kPlausibleGain)) {
+      refuse(
+          "the {} reads are about {:.3g} times the reference times the probes. If their units differ, give the "
+          "exact factor as --gain.",
+          name_of(d), gain * gain_);
+    }
+  }
+}
+
+}  // namespace fewread::studies
