@@ -187,14 +187,13 @@ FrozenStudy::FrozenStudy(const Registry& registry, const Registration& registrat
   for (const auto& [name, value] : registration.settings) settings.set(name, value, registration.id);
   if (study->upgrade != nullptr) study->upgrade(settings, registration.settings);
   for (const Option& option : study->options) {
-    const std::filesystem::path file =
-        option.kind == OptionKind::Input ? io::file_of(settings.text(option.name)).string() : "";
-    if (const auto hash = registration.inputs.find(file.filename());
-        hash != registration.inputs.end() && !exists(file)) {
+    for (const std::string& text : settings.texts(option.name)) {
+      const std::filesystem::path file = option.kind == OptionKind::Input ? io::file_of(text).string() : "";
+      if (!registration.inputs.contains(file.filename()) || exists(file)) continue;
       refuse(
           "{}: needs {}, which is not here. A ledger holds only the hashes of a claim's inputs, so get the file with "
           "SHA-256 {} from whoever registered it.",
-          registration.id, file.string(), hash->second);
+          registration.id, file.string(), registration.inputs.at(file.filename()));
     }
   }
   layout = study->plan(settings);

@@ -93,7 +93,7 @@ def tally(runs: Runs) -> str:
 
 def replications(runs: Runs) -> str:
     published = {
-        "fewer-than-hybrid-2x-v2": "OMP needs at most half the reads of the Wei-Roth hybrid, even when it reads forward only",
+        "fewer-than-hybrid-2x-v2": "OMP needs at most half the Wei-Roth hybrid's reads, even forward only",
         "fewer-than-hybrid-4x-v2": "OMP needs at most a quarter of the hybrid's reads",
         "second-direction-v2": "With transposed reads too, OMP needs at most 0.7 of its forward-only reads",
         "fewer-than-x-abft-v2": "OMP needs at most half of X-ABFT's reads",
@@ -222,6 +222,13 @@ def year(runs: Runs) -> str:
     return table(("Localization", "Correction", "Reads a check", "Accuracy in month 3 / 6 / 9 / 12"), rows)
 
 
+def beliefs(runs: Runs) -> str:
+    run, methods = runs["wrong-belief"], ("omp", "bayes", "adaptive")
+    files = [row["believed"] for row in run.rows(method="omp")]
+    rows = [[Path(file).stem, *(f"{run.value('f1', method=m, believed=file):.3f}" for m in methods)] for file in files]
+    return table((f"Belief ({run.label})", *(f"`{method}`" for method in methods)), rows)
+
+
 def figure(name: str, column: str, method: str, form: str) -> Callable[[Runs], str]:
     return lambda runs: format(runs[name].value(column, method=method), form)
 
@@ -238,6 +245,7 @@ FIGURES: dict[str, Callable[[Runs], str]] = {
         f"{summed_reads('one-setting', 'adaptive', 1)(runs)} reads ({runs['one-setting'].label})"
     ),
     "aged": aged,
+    "beliefs": beliefs,
     "aged-f1": figure("aged-drift-model", "f1", "adaptive", ".3f"),
     "aged-omp-f1": figure("aged-drift-model", "f1", "omp", ".3f"),
     "aged-stuck-low": figure("aged-drift-model", "recall_stuck_low", "adaptive", ".0%"),

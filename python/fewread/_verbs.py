@@ -1,8 +1,8 @@
 """The verbs. Wherever one reads a file, an array, a table or a mapping serves too.
 
 A study returns its tables, and `methods` may hold Decoder classes; `decoders` is for those that a file names. Each
-other verb returns its JSON as a Table or a Record, whose `exit_status` is 1 where a check failed. With `format`, the result
-is a Record whose `text` is what the command printed.
+other verb returns its JSON as a Table or a Record, whose `exit_status` is 1 where a check failed. With `format`, the
+result is a Record whose `text` is what the command printed.
 """
 
 from __future__ import annotations

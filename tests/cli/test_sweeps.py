@@ -108,3 +108,19 @@ def test_a_claim_compares_two_points_of_a_sweep(fewread, tmp_path):
     assert run["clauses"][0]["value"] == pytest.approx(float(six[4]) / float(eight[4]))
     fewread.ok("ledger", "verify")
     assert fewread.rows("ledger", "reproduce")[0]["outcome"] == "identical"
+
+
+def test_a_claim_sweeps_files_and_names_the_one_that_is_missing(fewread, tmp_path):
+    (tmp_path / "low.yaml").write_text("high-rail: 0.8\n")
+    (tmp_path / "high.yaml").write_text("high-rail: 1.2\n")
+    (tmp_path / "c.yaml").write_text(
+        "id: c\nclaim: Faults are found.\n"
+        "study: {kind: table, methods: [omp], faults: [2], noise: [1%], reads: 8, tile: 32, instances: 24,\n"
+        "        believed: [low.yaml, high.yaml]}\n"
+        "clauses: [{id: f1, role: pass, metric: f1, aggregate: min, compare: '>', threshold: 0.5}]\n"
+    )
+    fewread.ok("register", "c.yaml")
+    (tmp_path / "high.yaml").rename(tmp_path / "away")
+    fewread.refuses("run", "c.yaml", saying="needs high.yaml, which is not here")
+    (tmp_path / "away").rename(tmp_path / "high.yaml")
+    assert fewread.json("run", "c.yaml")["verdict"] == "PASS"
