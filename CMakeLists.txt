@@ -29,6 +29,9 @@ add_subdirectory(claims)
 add_subdirectory(api)
 add_subdirectory(health)
 add_subdirectory(cli)  # last, since it links every folder above
+if(CMAKE_BUILD_TYPE STREQUAL Release)  # These handle text and options, and compile in half the time this way.
+  set_property(TARGET fewread fewread_api fewread_claims fewread_report APPEND PROPERTY COMPILE_OPTIONS -O1)
+endif()
 
 include(cmake/Install.cmake)
 if(NOT SKBUILD)  # a wheel holds none of these

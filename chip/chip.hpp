@@ -52,6 +52,7 @@ struct Chip {
 
   /// The outputs have noise or converters of their own, so a weaker probe loses signal.
   bool noisy_outputs() const { return noise.output > 0 || converters.adc_bits > 0; }
+  bool holds_weights_exactly() const { return !devices.law && wires.ir_drop == 0; }
   /// "offset encoding", and a phrase for whatever else differs from the default.
   std::vector<std::string> describe() const;
 };

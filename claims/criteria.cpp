@@ -5,8 +5,6 @@
 #include <set>
 
 #include "claims/clause.hpp"
-#include "core/quantities.hpp"
-#include "core/text.hpp"
 
 namespace fewread::claims {
 namespace {

@@ -1,6 +1,5 @@
 #include "cli/help.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 #include "api/catalogue.hpp"

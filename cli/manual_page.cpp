@@ -1,6 +1,5 @@
 #include "cli/manual_page.hpp"
 
-#include "cli/command_line.hpp"
 #include "cli/help.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"

@@ -7,6 +7,8 @@
 
 namespace fewread {
 
+inline constexpr double kMedianOfSquaredNormal = 0.454936;
+
 /// P(Z < z), for a standard normal Z.
 double normal_below(double z);
 /// z with P(|Z| > z) = probability, for a standard normal Z.

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/statistics.hpp"
 #include "core/vector_math.hpp"
 #include "decoders/noise.hpp"
 

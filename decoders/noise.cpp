@@ -36,7 +36,6 @@ Noise measure_noise(Reader& reader, const Reference& reference, bool sense_outpu
 }
 
 Noise noise_of_residuals(const Probes& probes, const Both<Matrix>& residuals, const Reference& reference) {
-  constexpr double kMedianOfSquaredNormal = 0.454936;
   std::vector<double> squares;
   for (const Direction direction : kDirections) {
     for (int p = 0; p < probes[direction].rows(); ++p) {

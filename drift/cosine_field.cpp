@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/packed_matrix.hpp"
-#include "core/vector_math.hpp"
 #include "drift/algebra.hpp"
 #include "drift/stored_reads.hpp"
 

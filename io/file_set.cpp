@@ -5,7 +5,6 @@
 #include <cstdlib>
 #include <set>
 
-#include "core/error.hpp"
 #include "io/files.hpp"
 
 namespace fewread::io {

@@ -1,7 +1,6 @@
 // The format: a magic string, a version, a length, a Python dictionary of that length, and the values.
 #include "io/npy.hpp"
 
-#include <algorithm>
 #include <cstring>
 
 #include "core/error.hpp"

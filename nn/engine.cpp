@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/error.hpp"
 #include "core/vector_math.hpp"
 #include "gpu/device.hpp"
 #include "nn/cpu/engine.hpp"

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/vector_math.hpp"
 #include "decoders/bayes/line_noise.hpp"
 
 namespace fewread::decoders {

@@ -96,7 +96,6 @@ Slope fit_fixed(const std::vector<Read>& reads, const LineWeights& weights, cons
 }  // namespace
 
 void drop_loud_lines(const Both<Matrix>& residuals, LineWeights& weights) {
-  constexpr double kMedianOfSquaredNormal = 0.454936;
   for (const Direction d : kDirections) {
     const Matrix& reads = residuals[d];
     if (reads.rows() == 0) continue;

@@ -49,7 +49,6 @@ void ChannelRegression::add(std::span<const float> regressor, std::span<const fl
 }
 
 double ChannelRegression::excess() const {
-  constexpr double kMedianOfSquaredNormal = 0.454936;
   // Most tiles have no such error, and then about half of the lines explain less than noise's median.
   const int lines = static_cast<int>(energies.size());
   int above = 0;

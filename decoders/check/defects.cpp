@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "core/error.hpp"
 #include "core/statistics.hpp"
 #include "core/text.hpp"
 #include "core/vector_math.hpp"
@@ -228,7 +226,7 @@ bool Defects::find_channels(Direction d, const Readings& readings, const Leftove
       std::vector<float> sizes(lines);
       for (int line = 0; line < lines; ++line) sizes[line] = fit.error(line);
       errors.shared = 1 - 1 / excess;
-      errors.size = std::sqrt(errors.shared * median_square(sizes) / 0.454936) / unit;
+      errors.size = std::sqrt(errors.shared * median_square(sizes) / kMedianOfSquaredNormal) / unit;
     } else if (bare && reads > kSpareReads) {
       const ChannelRegression alone(kind, d, readings, left, bare->residuals[d]);
       const double quiet = chi_square_threshold(reads - 1, 1e-3);

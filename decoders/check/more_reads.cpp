@@ -7,7 +7,6 @@
 
 #include "core/statistics.hpp"
 #include "core/vector_math.hpp"
-#include "decoders/probes.hpp"
 
 namespace fewread::decoders {
 namespace {
@@ -115,7 +114,7 @@ double MoreReads::healthy_variance(const Review& review, const Readings& reading
     }
   }
   if (cells.empty()) return left.fit.noise.cell + left.fit.noise.fixed;
-  const double error = std::sqrt(median(squares) / 0.454936);
+  const double error = std::sqrt(median(squares) / kMedianOfSquaredNormal);
   squares.clear();
   for (const auto& [cell, departure] : cells) {
     const auto explains = [&, at = cell, seen = departure](const StuckMode& mode) {

@@ -1,5 +1,4 @@
 // Whether a Review's reads decide, and if not, why.
-#include <algorithm>
 #include <cmath>
 
 #include "decoders/check/review.hpp"

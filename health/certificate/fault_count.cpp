@@ -1,7 +1,5 @@
 #include "health/certificate/fault_count.hpp"
 
-#include "core/error.hpp"
-#include "io/files.hpp"
 #include "io/source.hpp"
 #include "io/stored_map.hpp"
 #include "studies/own_tile/known.hpp"

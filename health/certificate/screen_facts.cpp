@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 
-#include "core/error.hpp"
 #include "core/quantities.hpp"
 
 namespace fewread::health {

@@ -1,7 +1,6 @@
 #include "health/wear/validation.hpp"
 
 #include <algorithm>
-#include <set>
 #include <stdexcept>
 
 #include "core/statistics.hpp"

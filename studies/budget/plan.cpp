@@ -4,9 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "core/quantities.hpp"
-#include "core/text.hpp"
-
 namespace fewread::studies {
 namespace {
 

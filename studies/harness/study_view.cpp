@@ -1,7 +1,5 @@
 #include "studies/harness/study_view.hpp"
 
-#include <algorithm>
-
 #include "io/table_text.hpp"
 #include "studies/harness/sweep.hpp"
 

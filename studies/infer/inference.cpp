@@ -12,8 +12,10 @@ Inference infer(const DeployedNetwork& deployed, const chip::Chip& chip, std::ui
   std::vector<Matrix> weights;
   for (const DeployedTile& tile : deployed.tiles()) {
     const Stream devices = Stream(seed).child("infer").child(weights.size());
-    weights.push_back(sim::Tile(std::make_shared<chip::Blueprint>(tile.targets, chip), devices, {.age = chip.age})
-                          .inference_weights(true));
+    weights.push_back(tile.targets);
+    if (chip.holds_weights_exactly()) continue;
+    const auto blueprint = std::make_shared<chip::Blueprint>(tile.targets, chip);
+    weights.back() = sim::Tile(blueprint, devices, {.age = chip.age}).inference_weights(true);
   }
   const nn::Network network = deployed.effective(weights);
   const nn::Engine& engine = deployed.engine(deployed.slice(0));

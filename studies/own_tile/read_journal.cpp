@@ -1,6 +1,5 @@
 #include "studies/own_tile/read_journal.hpp"
 
-#include "core/error.hpp"
 #include "io/matrix_text.hpp"
 #include "studies/own_tile/readings_files.hpp"
 

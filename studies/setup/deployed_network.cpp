@@ -7,7 +7,6 @@
 #include "gpu/device.hpp"
 #include "io/files.hpp"
 #include "nn/checkpoint.hpp"
-#include "nn/sweep.hpp"
 
 namespace fewread::studies {
 

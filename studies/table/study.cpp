@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "core/text.hpp"
 #include "io/csv_table.hpp"
 #include "studies/trials/outcome_tables.hpp"
 #include "studies/trials/selection.hpp"
