@@ -36,16 +36,18 @@ Options budget_options(const std::vector<Method>& offered) {
           .by_default("100000"),
       flag("one-age", "size for --age alone, and not for the worst age up to it").by_default("false"),
       weights_option()};
-  return own + tile_options() + amended(cost_options(), "tiles", "1");
+  return own + options_named(life_options(), {"rates-per"}) + tile_options() + amended(cost_options(), "tiles", "1");
 }
 
-std::vector<int> fault_counts(const Settings& settings, Shape shape) {
+std::vector<int> fault_counts(const Settings& settings, const chip::Chip& chip, Shape shape) {
+  if (!settings.has("density")) settings.refuse_idle({"rates-per"}, "without --density");
   if (!settings.has("density")) return settings.has("faults") ? settings.counts("faults") : std::vector{kUsualFaults};
   if (settings.changed("faults"))
     settings.reject("density", "--faults also sets the number of faults. Give one of them.");
   std::vector<int> counts;
   for (const double density : settings.numbers("density")) {
-    const auto count = static_cast<int>(std::lround(density * static_cast<double>(shape.cells())));
+    const auto count =
+        static_cast<int>(std::lround(share_of_cells(settings, chip, density) * static_cast<double>(shape.cells())));
     if (count == 0 && density > 0) {
       settings.reject("density", "{} of {} cells rounds to no fault. Use --faults 1 for the tiles that have one.",
                       format_percent(density), shape.cells());
@@ -78,8 +80,8 @@ std::vector<studies::Target> targets_of(const Settings& settings) {
 studies::BudgetPlan read_budget(const Settings& settings, const std::vector<Method>& offered) {
   studies::TileSetup setup = read_setup(settings, {.prices_checks = true});
   setup.built.costs = read_costs(settings, settings.count("tiles"));
-  const studies::WeightSource weights(settings.text("weights"), setup.built.shape);
-  const std::vector<int> faults = fault_counts(settings, weights.shape());
+  const studies::WeightSource weights = read_weights(settings, setup);
+  const std::vector<int> faults = fault_counts(settings, setup.built, weights.shape());
   setup.require_room(std::ranges::max(faults), weights.shape());
   if (setup.built.age == 0) settings.refuse_idle({"one-age"}, "at --age 0");
   return {{weights, setup, read_methods(settings, offered, setup), faults, settings.numbers("noise")},
@@ -94,11 +96,13 @@ studies::BudgetPlan read_budget(const Settings& settings, const std::vector<Meth
 Verb budget_verb(const std::vector<Method>& methods) {
   Verb verb = study_verb(
       {.summary = "Find the fewest reads that meet a target, and what they cost a chip",
-       .description = "For each method, chooses the cheapest design that meets an F1 or a limit on escapes with a "
-                      "margin, then tests it by a confidence bound on fresh instances. A tile escapes when a visible "
-                      "fault on it is missed. Full readout and the paper's sufficient condition are set beside each "
-                      "answer. Lists of faults, densities, noise levels and targets sweep.",
+       .description =
+           "For each method, chooses the design with the fewest phases that meets an F1 or a limit on escapes with a "
+           "margin, then tests it by a confidence bound on fresh instances. A tile escapes when a visible "
+           "fault on it is missed. Full readout and the paper's sufficient condition are set beside each "
+           "answer. Lists of faults, densities, noise levels and targets sweep.",
        .examples = {"fewread budget --faults 16 --noise 2% --max-escape 0.05",
+                    "fewread budget --chip isaac --methods bayes",
                     "fewread budget --methods bayes --density 0.01%,0.03%,0.1% --target-f1 0.95 --out sweep",
                     "fewread budget --forward-only --tiles 4000 --read-time 100ns --read-energy 2nJ "
                     "--signed-phases 2 --check-interval 1s"},

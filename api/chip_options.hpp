@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "core/options.hpp"
 
@@ -16,6 +17,8 @@ Options age_options();
 Option noise_option();
 /// --believed, the noise and the directions of a probe's read.
 Options read_options();
+/// How a probe is applied; part of read_options().
+Options input_options();
 /// Those three groups, the faults and the baseline.
 Options tile_options();
 /// The time and the energy of a read, and the number of tiles.
@@ -33,7 +36,10 @@ Option faults_option();
 Options chip_options();
 
 /// The keys of a file of --chip or --believed, each of which may be a list. A path in it counts from its own folder.
-Settings read_chip_file(const std::string& path);
+Settings read_chip_file(const std::string& name);
+const std::vector<std::string>& chip_presets();
+/// The file of a preset, or else the name itself.
+std::string chip_path(const std::string& name);
 
 /// The same options, where each one of a chip takes a list that a study sweeps.
 Options swept(Options options);

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "api/own_parts.hpp"
 #include "api/study_verb.hpp"
 #include "core/quantities.hpp"
 #include "studies/drift/study.hpp"
@@ -27,14 +28,16 @@ Options drift_options() {
           .by_default("weight-space"),
       flag("published", "set the paper's figures beside ours")};
   return network_options() + own + amended(amended(array_options(), "encoding", "pair"), "cell", "pcm") +
-         read_options();
+         options_without(read_options(), {"slice-outputs"});
 }
 
 studies::DriftPlan read_drift(const Settings& settings) {
-  studies::DriftPlan plan{.setup = read_setup(settings, {.ages_further = true}),
+  studies::DriftPlan plan{.setup = read_setup(settings, {.ages_further = true, .sums_slices = true}),
                           .ages = settings.numbers("ages"),
                           .reads = settings.count("reads"),
-                          .published = settings.flag("published")};
+                          .published = settings.flag("published"),
+                          .own = own_parts().corrections};
+  plan.setup.shares_tiles = false;
   for (const std::string& text : settings.texts("scenarios")) {
     const chip::Scenario scenario = read_scenario(settings, "scenarios", text);
     if (std::ranges::count(plan.scenarios, scenario.name(), &chip::Scenario::name) > 0)

@@ -7,7 +7,7 @@
 namespace fewread::api {
 
 EditedTile::EditedTile(const TextMap& flags, const std::vector<CellEdit>& edits, int generation)
-    : lone_(read_lone(invocation_of({.options = lone_options()}, {}, flags).settings)),
+    : lone_(read_lone(invocation_of({.options = lone_options()}, {}, flags).settings, {.sums_slices = true})),
       access_(lone_.instance.access(
           tile_, generation > 0 ? lone_.instance.stream().child(generation) : lone_.instance.stream())) {
   if (generation > 0) tile_.set_moment({.age = lone_.setup.built.age, .check = 1 + generation});

@@ -19,6 +19,7 @@ class EditedTile {
 
   const sim::Tile& tile() const { return tile_; }
   const studies::TileSetup& setup() const { return lone_.setup; }
+  const chip::Blueprint& believed() const { return lone_.instance.believed(); }
   Reader& reader() { return access_.reader(); }
   const Reference& reference() const { return access_.reference(); }
   /// In order of their cells, like visible().

@@ -41,10 +41,12 @@ Reply run_infer(const Invocation& invocation) {
     settings.reject("data",
                     "infer needs the folder of CIFAR-10 or CIFAR-100. Fetch it with scripts/download_cifar.py.");
   const chip::Chip chip = read_setup(settings).built;
-  studies::NetworkSpec spec = read_network(settings, chip, chip.converters.any());
+  // A network's products are converted once each, which is not how slices are read.
+  if (chip.layout.sliced()) settings.refuse_idle({"dac-bits", "adc-bits"}, "on sliced weights at inference");
+  studies::NetworkSpec spec = read_network(settings, chip, chip.converters.any() && !chip.layout.sliced());
   spec.usual_images = std::numeric_limits<int>::max();
   spec.engine.threads = settings.count("threads");
-  if (!chip.converters.any()) {
+  if (!spec.converters.any()) {
     settings.refuse_idle({"calibration-images"}, "without --dac-bits or --adc-bits");
     spec.calibration_images = 0;
   }
@@ -64,7 +66,7 @@ Reply run_infer(const Invocation& invocation) {
                {"precision", ColumnType::Text, "of the convolutions"},
                {"device", ColumnType::Text, "the GPU's name, or the CPU's vector level"}});
   table.add_row({logits.rows(), done.accuracy, logits.rows() / done.seconds,
-                 chip.converters.any() ? "converters" : "weight-space", settings.text("precision"), done.device});
+                 spec.converters.any() ? "converters" : "weight-space", settings.text("precision"), done.device});
   return reply_of(table);
 }
 

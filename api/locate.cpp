@@ -28,7 +28,7 @@ ReadSource source_of(const Settings& settings) {
   const bool recorded =
       std::ranges::any_of(recorded_options(), [&](const Option& option) { return settings.has(option.name); });
   if (!recorded && !settings.has("hardware")) {
-    if (settings.has("faults")) return ReadSource::Simulated;
+    if (settings.has("faults") || settings.has("fault-list")) return ReadSource::Simulated;
     refuse(
         "give --reference with --forward-in and --forward-out or with --hardware, or --faults K to simulate a tile.");
   }

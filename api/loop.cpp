@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "api/own_parts.hpp"
 #include "api/study_verb.hpp"
 #include "core/quantities.hpp"
 #include "studies/loop/study.hpp"
@@ -23,6 +24,7 @@ Options loop_options(const std::vector<Method>& offered) {
   for (const drift::DriftMethod& method : drift::drift_methods()) {
     if (!method.oracle) corrections.push_back(method.name);
   }
+  for (const drift::DriftMethod& method : own_parts().corrections) corrections.push_back(method.name);
   const Options own{
       methods,
       noise_option().listed(),
@@ -33,7 +35,8 @@ Options loop_options(const std::vector<Method>& offered) {
       fraction("waves", "the share of cells that stick before each check")
           .shown_as("LIST")
           .by_default("0.02%,0.04%,0.06%,0.08%,0.1%")
-          .listed(),
+          .listed()
+          .with(&Option::repeats, true),
       number("years", "the lifetime", 0, 100).shown_as("Y").by_default("1"),
       duration("check-interval", "the time between checks; a list sweeps (default in a lifetime: 1mo)", 1e-9).listed(),
       fraction("max-exhaustion",
@@ -98,8 +101,7 @@ std::vector<studies::Policy> policies_of(const Settings& settings, const std::ve
         {.method = name, .decoder = decodes ? &*std::ranges::find(offered, name, &Method::name) : nullptr});
   }
   vary(policies, settings.texts("corrections"), [&](studies::Policy& policy, const std::string& name) {
-    if (name != studies::kNoMethod)
-      policy.correction = &*std::ranges::find(drift::drift_methods(), name, &drift::DriftMethod::name);
+    if (name != studies::kNoMethod) policy.correction = drift::find_correction(name, own_parts().corrections);
     if (forward_only && policy.correction != nullptr && policy.correction->transposed) {
       settings.reject("corrections", "{} reads the tile transposed. Use subspace or global-gain.", name);
     }
@@ -126,13 +128,17 @@ std::vector<studies::Policy> policies_of(const Settings& settings, const std::ve
   return policies;
 }
 
-studies::FaultArrivals read_arrivals(const Settings& settings) {
-  studies::FaultArrivals arrivals{.initial = settings.number("initial-density")};
-  // The flag --waves wins over a chip file's rate.
-  if (settings.has("fault-rate") && (settings.changed("fault-rate") || !settings.changed("waves"))) {
+/// The flag --waves wins over a chip file's rate.
+bool has_lifetime(const Settings& settings) {
+  return settings.has("fault-rate") && (settings.changed("fault-rate") || !settings.changed("waves"));
+}
+
+studies::FaultArrivals read_arrivals(const Settings& settings, const chip::Chip& chip) {
+  studies::FaultArrivals arrivals{.initial = share_of_cells(settings, chip, settings.number("initial-density"))};
+  if (has_lifetime(settings)) {
     settings.refuse_idle({"waves"}, "with --fault-rate");
     if (settings.number("years") <= 0) settings.reject("years", "a lifetime must be above 0.");
-    arrivals.rate = settings.number("fault-rate");
+    arrivals.rate = share_of_cells(settings, chip, settings.number("fault-rate"));
     arrivals.rate_spread = settings.number_if("fault-rate-spread").value_or(0);
     arrivals.lifetime_seconds = settings.number("years") * kSecondsPerYear;
     if (*arrivals.rate * settings.number("years") + arrivals.initial > studies::LoopPlan::kMostFaultShare)
@@ -140,7 +146,7 @@ studies::FaultArrivals read_arrivals(const Settings& settings) {
     return arrivals;
   }
   settings.refuse_idle({"years", "fault-rate-spread"}, "without --fault-rate");
-  arrivals.waves = settings.numbers("waves");
+  for (const double wave : settings.numbers("waves")) arrivals.waves.push_back(share_of_cells(settings, chip, wave));
   if (std::reduce(arrivals.waves.begin(), arrivals.waves.end(), arrivals.initial) > studies::LoopPlan::kMostFaultShare)
     settings.reject("waves", "more than half of the cells would stick. Give smaller waves.");
   if (settings.texts("check-interval").size() > 1)
@@ -153,10 +159,13 @@ void read_tiles(const Settings& settings, studies::LoopPlan& plan) {
   if (settings.has("tiles") && (settings.changed("tiles") || !settings.has("data"))) {
     settings.refuse_idle({"data", "images", "calibration-images", "backend", "precision"},
                          "on a chip of --tiles, which has no network");
-    plan.weights.emplace(settings.text("weights"), plan.setup.built.shape);
+    plan.weights = read_weights(settings, plan.setup);
+    plan.setup.require_room(0, plan.weights->shape());
     plan.simulated_tiles = std::min(settings.count("tiles"), settings.count("simulated-tiles"));
   } else {
     settings.refuse_idle({"simulated-tiles"}, "on a network's own tiles; give --tiles N for a chip with no network");
+    settings.refuse_idle({"measured", "fault-list"},
+                         "on a network's own tiles; give --tiles N for a chip with no network");
     plan.network = std::make_shared<studies::DeployedNetwork>(read_network(settings, plan.setup.built, false));
     plan.simulated_tiles = static_cast<int>(plan.network->tiles().size());
   }
@@ -166,7 +175,10 @@ void read_tiles(const Settings& settings, studies::LoopPlan& plan) {
 studies::LoopPlan read_loop(const Settings& settings, const std::vector<Method>& offered) {
   if (settings.text("baseline") == "last-check")
     settings.reject("baseline", "against the last check, a fault that is missed once is never found. Use drift-model.");
-  studies::LoopPlan plan{.arrivals = read_arrivals(settings),
+  const studies::TileSetup setup =
+      read_setup(settings, {.ages_further = has_lifetime(settings), .prices_checks = true});
+  studies::LoopPlan plan{.setup = setup,
+                         .arrivals = read_arrivals(settings, setup.built),
                          .spare_kind = settings.chosen<studies::SpareKind>("spare-kind"),
                          .max_exhaustion = settings.number_if("max-exhaustion"),
                          .correction_reads = settings.count("correction-reads"),
@@ -174,7 +186,8 @@ studies::LoopPlan read_loop(const Settings& settings, const std::vector<Method>&
                          .margin = settings.number_if("margin"),
                          .accuracy_every = settings.count("accuracy-every"),
                          .before_checks = settings.flag("before-checks") || settings.has("margin")};
-  plan.setup = read_setup(settings, {.ages_further = plan.lifetime(), .prices_checks = true});
+  // A model of devices that age serves one check.
+  plan.setup.shares_tiles = !setup.believed.devices.law;
   if (plan.setup.believed.devices.law && !settings.has("baseline")) plan.setup.baseline = studies::Baseline::DriftModel;
   if (!settings.has("data")) settings.refuse_idle({"margin", "accuracy-every", "before-checks"}, "without --data");
   if (!plan.setup.built.devices.law)

@@ -10,7 +10,9 @@ Options own_tile_options() {
                        "the saved reads of your last check, to subtract from new reads of the same probes")} +
          options_without(unit_options(), {"amplitude"}) +
          options_without(tile_options(),
-                         {"noise", "output-noise", "scenario", "fault-pattern", "assumed-age", "reference-arithmetic"});
+                         {"noise", "output-noise", "scenario", "fault-pattern", "assumed-age", "reference-arithmetic",
+                          "fault-list", "measured", "slice-outputs", "adc-gain-spread", "adc-offset-spread",
+                          "commission-age", "commission-repeats"});
 }
 
 studies::StatedRails read_rails(const Settings& settings) {

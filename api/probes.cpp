@@ -1,3 +1,4 @@
+#include "api/chip_from_settings.hpp"
 #include "api/chip_options.hpp"
 #include "api/verbs.hpp"
 #include "decoders/probe_plan.hpp"
@@ -21,7 +22,7 @@ Reply write_probes(const Invocation& invocation) {
   const auto folder = invocation.output_folder();
   if (!folder && !invocation.caller.takes_arrays) refuse("give the folder to write to as --out DIR.");
 
-  Readings readings{.probes = decoders::ProbePlan(counts, settings.text("family"))
+  Readings readings{.probes = decoders::ProbePlan(counts, settings.text("family"), read_inputs(settings).limits())
                                   .draw(settings.shape("tile"), Stream(settings.integer("seed")).child("probes"))};
   Table files({{"file", ColumnType::Text}, {"probes", ColumnType::Integer}, {"entries", ColumnType::Integer}});
   for (const Direction d : kDirections) {
@@ -55,22 +56,25 @@ Verb probes_verb() {
   Option family = decoders::probe_family_option("coded");
   family.name = "family";
   family.help += "; graded needs the fewest reads, and a DAC with many levels";
-  return {.name = "probes",
-          .summary = "Write the vectors to apply to your own tile",
-          .description =
-              "Writes forward-in.csv and transposed-in.csv, one probe a line. Apply each to the tile, record the "
-              "outputs, and give both to locate. The same seed gives the same probes.",
-          .examples = {"fewread probes --tile 192x320 --forward 8 --transposed 8 --out check"},
-          .options =
-              {{"tile", OptionKind::Shape, "ROWSxCOLS", "outputs x inputs of the tile"},
-               count_option(Direction::Forward, "probes that drive the columns"),
-               count_option(Direction::Transposed, "probes that drive the rows"),
-               family,
-               option::number("amplitude", "the largest entry, such as your read voltage", 1e-15, 1e15).by_default("1"),
-               options_named(array_options(), {"chip"})[0],
-               out_option("the folder to write to"),
-               overwrite_option()},
-          .run = write_probes};
+  return {
+      .name = "probes",
+      .summary = "Write the vectors to apply to your own tile",
+      .description =
+          "Writes forward-in.csv and transposed-in.csv, one probe a line. Apply each to the tile, record the "
+          "outputs, and give both to locate. The same seed gives the same probes.",
+      .examples = {"fewread probes --tile 192x320 --forward 8 --transposed 8 --out check"},
+      .options =
+          Options{
+              {"tile", OptionKind::Shape, "ROWSxCOLS", "outputs x inputs of the tile"},
+              count_option(Direction::Forward, "probes that drive the columns"),
+              count_option(Direction::Transposed, "probes that drive the rows"),
+              family,
+              option::number("amplitude", "the largest entry, such as your read voltage", 1e-15, 1e15).by_default("1"),
+              options_named(array_options(), {"chip"})[0],
+              out_option("the folder to write to"),
+              overwrite_option()} +
+          input_options(),
+      .run = write_probes};
 }
 
 }  // namespace fewread::api

@@ -5,65 +5,19 @@
 #include "api/catalogue.hpp"
 #include "core/quantities.hpp"
 #include "core/text.hpp"
-#include "io/files.hpp"
 #include "nn/sweep.hpp"
 
 namespace fewread::api {
 namespace {
 
-const std::vector<std::string> kEffects{"device", "programming-error", "drift", "clamp", "flicker-noise"};
-
-chip::Devices read_devices(const Settings& settings, std::vector<std::string>& files) {
-  const auto kind = std::ranges::find(chip::device_kinds(), settings.text("cell"), &chip::DeviceKind::name);
-  if (kind == chip::device_kinds().end()) {
-    settings.refuse_idle(kEffects, "without --cell pcm");
-    return {};
-  }
-  const std::string own = settings.text("device");
-  const std::string builtin = io::bundled_file(kind->builtin_file);
-  for (const std::string& file : {builtin, own}) {
-    if (!file.empty() && std::ranges::count(files, file) == 0) files.push_back(file);
-  }
-  const chip::Devices devices{kind->read(builtin, own), settings.flag("programming-error"), settings.flag("drift"),
-                              settings.flag("clamp"),   settings.flag("flicker-noise"),     own};
-  if (!devices.programming_error && !devices.drift)
-    settings.refuse_idle({"clamp"}, "without programming error or drift");
-  return devices;
-}
-
-chip::Chip read_chip(const Settings& settings, std::vector<std::string>& files) {
-  const chip::Chip chip{
-      .shape = settings.has("tile") ? std::optional(settings.shape("tile")) : std::nullopt,
-      .layout = {.encoding = settings.chosen<chip::Encoding>("encoding"),
-                 .devices = settings.count("devices-per-cell"),
-                 .binary = settings.text("device-weights") == "binary",
-                 .low_rail = settings.number_if("low-rail"),
-                 .high_rail = settings.number_if("high-rail").value_or(1)},
-      .devices = read_devices(settings, files),
-      .age = settings.number("age"),
-      .scenario = read_scenario(settings, "scenario", settings.text("scenario")),
-      .wires = {.ir_drop = settings.number("ir-drop")},
-      .converters = {.dac_bits = settings.count_if("dac-bits").value_or(0),
-                     .adc_bits = settings.count_if("adc-bits").value_or(0),
-                     .adc_range = settings.has("adc-bits") ? settings.number_if("adc-range").value_or(0) : 0},
-      .noise = {.cell = settings.has("noise") ? settings.numbers("noise").front() : 0,
-                .output = settings.number("output-noise")},
-      .forward_only = settings.flag("forward-only"),
-      .faults = {settings.chosen<chip::FaultPattern>("fault-pattern"), settings.number("stuck-high-share")}};
-  if (chip.layout.devices == 1) settings.refuse_idle({"device-weights"}, "with --devices-per-cell 1");
-  if (chip.converters.adc_bits == 0) settings.refuse_idle({"adc-range"}, "without --adc-bits");
-  if (const chip::Rails rails = chip.layout.rails(1); rails.low >= rails.high)
-    settings.reject(settings.has("low-rail") ? "low-rail" : "high-rail",
-                    "the low rail, {:g}, must be below the high one, {:g}.", rails.low, rails.high);
-  return chip;
-}
-
 /// The chip's settings with those of --believed. Only the latter count as changed.
 Settings belief_of(const Settings& built, std::string& differences) {
   // A controller's model holds nothing but these.
-  static const Options modelled =
-      options_without(array_options() + read_options(), {"tile"}) +
-      options_named(tile_options(), {"age", "assumed-age", "stuck-high-share", "low-rail", "high-rail"});
+  const Options modelled =
+      options_without(array_options() + read_options(),
+                      {"tile", "scaling", "slices", "cell-bits", "slice-outputs", "adc-gain-spread"}) +
+      options_named(tile_options(),
+                    {"age", "assumed-age", "stuck-high-share", "low-rail", "high-rail", "g-stuck-off", "g-stuck-on"});
   Settings belief = built;
   for (const Option& option : built.options()) belief.make_default(option.name);
   const Settings file = read_chip_file(built.text("believed"));
@@ -106,7 +60,7 @@ void refuse_idle_time(const Settings& settings, const Settings& belief, const st
       each->refuse_idle({"assumed-age"}, "under --baseline programmed");
   }
   if (&belief != &settings && setup.baseline == studies::Baseline::Programmed && !use.ages_further)
-    belief.refuse_idle(kEffects, "under --baseline programmed");
+    belief.refuse_idle(kDeviceEffects, "under --baseline programmed");
 }
 
 /// The time since the last check, where that matters to the tile; otherwise 0.
@@ -125,6 +79,27 @@ double read_time_since_check(const Settings& settings, const studies::TileSetup&
   return settings.number("check-interval");
 }
 
+/// Gives an option the one value that a verb can use. A flag that asks for another is refused.
+void pass_over(Settings& settings, const char* name, const char* value, const char* when) {
+  settings.refuse_idle({name}, when);
+  settings.make_default(name);
+  settings.set_default(name, value);
+}
+
+void read_commissioning(const Settings& settings, studies::TileSetup& setup) {
+  if (setup.baseline != studies::Baseline::Commissioned) {
+    settings.refuse_idle({"commission-age", "commission-repeats"}, "without --baseline commissioned");
+    return;
+  }
+  const bool ages = setup.built.devices.change_with_time();
+  if (!ages) settings.refuse_idle({"commission-age"}, "on cells that do not change with time");
+  setup.commissioning = {ages ? settings.number("commission-age") : 0, settings.count("commission-repeats")};
+  if (setup.commissioning.age > setup.built.age) {
+    settings.reject("commission-age", "the full readout would come after the check. Give an --age of at least {}.",
+                    format_duration(setup.commissioning.age));
+  }
+}
+
 Both<double> by_direction(const Settings& settings, const std::string& name) {
   const std::string transposed = "transposed-" + name;
   if (settings.has(transposed) && !settings.has(name))
@@ -135,21 +110,15 @@ Both<double> by_direction(const Settings& settings, const std::string& name) {
 
 }  // namespace
 
-chip::Scenario read_scenario(const Settings& settings, std::string_view name, std::string_view text) {
-  if (const auto scenario = chip::Scenario::parse(text)) return *scenario;
-  settings.reject(
-      name,
-      "{} is not a scenario. Give iid, temperature, gradient:RHO, cosine:RHO or hotspot:RHO, with RHO above "
-      "0 and at most {}.",
-      excerpt(text), chip::kMostRho);
-}
-
 studies::TileSetup read_setup(const Settings& given, ChipUse use) {
-  static const Options every_option = chip_options();
-  const Settings settings = given.with(every_option);
+  Settings settings = given.with(chip_options());
+  if (use.sums_slices) pass_over(settings, "slice-outputs", "summed", "here, where the weights' outputs are read");
+  if (use.needs_a_model && settings.text("baseline") == "commissioned")
+    pass_over(settings, "baseline", settings.text("cell") == "ideal" ? "programmed" : "drift-model",
+              "here, where there is no full readout");
   studies::TileSetup setup{.visible = settings.number("visible")};
   for (const char* name : {"chip", "believed"}) {
-    if (settings.has(name)) setup.inputs.push_back(settings.text(name));
+    if (settings.has(name)) setup.inputs.push_back(chip_path(settings.text(name)));
   }
   setup.believed = setup.built = read_chip(settings, setup.inputs);
   const std::optional<Settings> misled =
@@ -166,14 +135,23 @@ studies::TileSetup read_setup(const Settings& given, ChipUse use) {
   }
   refuse_idle_time(settings, belief, setup, use);
   setup.since_last_check = read_time_since_check(settings, setup, use);
+  read_commissioning(settings, setup);
   setup.arithmetic = settings.placing_errors([&] { return arithmetic_named(settings.text("reference-arithmetic")); });
   if (setup.arithmetic && setup.baseline == studies::Baseline::LastCheck)
     settings.refuse_idle({"reference-arithmetic"}, "under --baseline last-check, which subtracts stored reads");
+  if (setup.arithmetic && (setup.believed.wires.solved() || setup.believed.layout.sliced() ||
+                           setup.baseline == studies::Baseline::Commissioned)) {
+    settings.reject("reference-arithmetic",
+                    "it rounds a copy of the weights, which is not what is stored for slices, solved wires or a "
+                    "commissioned tile. Leave it out.");
+  }
   return setup;
 }
 
 studies::TileSetup read_own_setup(const Settings& given) {
   Settings settings = given.with(chip_options() + Options{{.name = "previous"}});
+  if (settings.text("baseline") == "commissioned")
+    pass_over(settings, "baseline", settings.number("age") > 0 ? "drift-model" : "programmed", "on your own tile");
   if (settings.has("previous")) settings.set_default("baseline", "last-check");
   const std::string baseline = settings.text("baseline");
   if (settings.has("previous") != (baseline == "last-check"))
@@ -181,13 +159,43 @@ studies::TileSetup read_own_setup(const Settings& given) {
   if (baseline == "drift-model" || (baseline != "programmed" && settings.number("age") > 0)) {
     if (!settings.stated("cell")) settings.set_default("cell", "pcm");
   } else if (baseline != "last-check") {
-    settings.refuse_idle(joined({kEffects, {"cell", "age"}}), "on your chip without --age or --baseline drift-model");
+    settings.refuse_idle(joined({kDeviceEffects, {"cell", "age"}}),
+                         "on your chip without --age or --baseline drift-model");
   }
-  if (settings.has("rails")) settings.refuse_idle({"low-rail", "high-rail"}, "with --rails");
-  studies::TileSetup setup = read_setup(settings);
+  if (settings.has("rails"))
+    settings.refuse_idle({"low-rail", "high-rail", "g-stuck-off", "g-stuck-on"}, "with --rails");
+  studies::TileSetup setup = read_setup(settings, {.sums_slices = true});
   if (setup.believed.converters.adc_bits > 0 && setup.believed.converters.adc_range == 0)
     settings.reject("adc-bits", "needs your converter's --adc-range too.");
   return setup;
+}
+
+studies::WeightSource read_weights(const Settings& settings, studies::TileSetup& setup) {
+  studies::WeightSource weights(settings.text("weights"), setup.built.shape);
+  if (!settings.has("measured")) return weights;
+  if (!settings.has("weights") || weights.file().empty())
+    settings.reject("measured", "a measured map needs its targets. Give their file as --weights.");
+  const chip::Chip& chip = setup.built;
+  if (!chip.holds_weights_exactly() || chip.layout.scales_outputs) {
+    settings.reject(
+        "measured",
+        "a measured map stands for the devices, their slices, scales, wires and gains. Describe a chip of ideal cells "
+        "without those.");
+  }
+  setup.measured = std::make_shared<studies::WeightSource>(settings.text("measured"), chip.shape);
+  const auto names = [](const studies::WeightSource& source) {
+    return each<std::string>(source.origins(studies::Split::Evaluation), &studies::TileOrigin::layer);
+  };
+  if (setup.measured->shape() != weights.shape() || names(*setup.measured) != names(weights))
+    settings.reject("measured", "it holds {}, and --weights {}. Give two maps of the same cells.",
+                    setup.measured->describe(), weights.describe());
+  setup.inputs.push_back(setup.measured->file());
+  return weights;
+}
+
+double share_of_cells(const Settings& settings, const chip::Chip& chip, double share) {
+  const int devices = settings.text("rates-per") == "device" ? chip.layout.devices_in_cell() : 1;
+  return devices == 1 ? share : -std::expm1(devices * std::log1p(-share));
 }
 
 chip::Costs read_costs(const Settings& settings, int tiles) {
@@ -199,8 +207,7 @@ chip::Costs read_costs(const Settings& settings, int tiles) {
   const int at_once = settings.count_if("tiles-at-once").value_or(tiles);
   if (at_once > tiles && settings.changed("tiles-at-once"))
     settings.reject("tiles-at-once", "{} is more than the chip's {}. Set --tiles.", at_once, tiles);
-  return {by_direction(settings, "read-time"), by_direction(settings, "read-energy"), settings.count("signed-phases"),
-          tiles, at_once};
+  return {by_direction(settings, "read-time"), by_direction(settings, "read-energy"), tiles, at_once};
 }
 
 Options lone_options() {
@@ -212,10 +219,9 @@ Options lone_options() {
          tile_options();
 }
 
-studies::LoneSpec read_lone(const Settings& settings) {
-  const studies::TileSetup setup = read_setup(settings);
-  studies::LoneSpec spec{studies::WeightSource(settings.text("weights"), setup.built.shape), setup,
-                         settings.count("faults"), settings.count("instance"),
+studies::LoneSpec read_lone(const Settings& settings, ChipUse use) {
+  studies::TileSetup setup = read_setup(settings, use);
+  studies::LoneSpec spec{read_weights(settings, setup), setup, settings.count("faults"), settings.count("instance"),
                          static_cast<std::uint64_t>(settings.integer("seed"))};
   setup.require_room(spec.faults, spec.weights.shape());
   return spec;
@@ -256,6 +262,10 @@ Options network_options() {
 
 studies::NetworkSpec read_network(const Settings& settings, const chip::Chip& chip, bool with_converters) {
   const nn::EngineSpec engine{settings.chosen<nn::Backend>("backend"), settings.chosen<nn::Precision>("precision")};
+  if (with_converters && (chip.layout.sliced() || chip.inputs.splits(chip.shape.value_or(nn::kDefaultTile).cols)))
+    settings.reject(
+        "mode",
+        "a network's products are converted once each, and this chip converts each slice or phase. Use weight-space.");
   if (with_converters && settings.changed("precision"))
     settings.reject("precision", "converters at inference are simulated in fp32 only. Leave it out.");
   if (engine.backend == nn::Backend::Cpu && engine.precision != nn::Precision::Fp32)

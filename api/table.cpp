@@ -51,9 +51,9 @@ void require_published_tile(const Settings& settings) {
 studies::TablePlan read_table(const Settings& settings, const std::vector<Method>& offered) {
   const bool published = settings.flag("published");
   if (published) require_published_tile(settings);
-  const studies::TileSetup setup = read_setup(settings);
+  studies::TileSetup setup = read_setup(settings);
   studies::TablePlan plan{
-      {studies::WeightSource(published ? "normal:0.3" : settings.text("weights"), setup.built.shape), setup,
+      {published ? studies::WeightSource("normal:0.3") : read_weights(settings, setup), setup,
        read_methods(settings, offered, setup), settings.counts("faults"), settings.numbers("noise")},
       {settings.text("design"), settings.count_if("reads")},
       settings.count_if("instances"),

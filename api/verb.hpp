@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "api/own_parts.hpp"
 #include "decoders/method.hpp"
 #include "io/files.hpp"
 #include "io/instrument.hpp"
@@ -32,7 +33,7 @@ struct Caller {
   void offer(Method own);
 
   std::vector<Method> methods = builtin_methods();
-  TextMap decoders;  ///< the source's hash of each method that the caller wrote, by its name
+  TextMap decoders;  ///< the source's hash of each method or part that the caller wrote, by its name
   /// Receives remarks and warnings.
   std::function<void(const std::string&)> tell = [](const std::string& news) {
     fmt::print(stderr, "fewread: {}\n", news);
@@ -41,6 +42,7 @@ struct Caller {
   bool takes_arrays = false;    ///< from the Reply, so it needs no files
   io::ReadFunction instrument;  ///< in place of the command of --hardware
   HeldTile tile;
+  OwnParts parts;  ///< for an Offering around the call
 };
 
 /// A checked call of a verb.

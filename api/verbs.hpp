@@ -11,6 +11,8 @@ Verb table_verb(const std::vector<Method>& methods);
 Verb probes_verb();
 Verb locate_verb(const std::vector<Method>& methods);
 Verb budget_verb(const std::vector<Method>& methods);
+Verb chip_verb();
+Verb fit_device_verb();
 Verb infer_verb();
 Verb drift_verb();
 Verb loop_verb(const std::vector<Method>& methods);

@@ -1,33 +1,48 @@
-"""Sets fewread's simulated PCM conductances beside those of AIHWKit's PCMLikeNoiseModel.
+"""Sets fewread's simulated conductances beside those of AIHWKit's models of PCM, HERMES and RRAM.
 
-Needs aihwkit, torch and scipy, and a build with -DFEWREAD_BENCHMARKS=ON. Exits with 1 if the distributions differ.
+Needs fewread's Python package, aihwkit, torch and scipy. Exits with 1 if the distributions differ.
 """
 
-import argparse
 import itertools
-import subprocess
 import sys
+from collections.abc import Iterator
 from importlib.metadata import version
+from typing import Any
 
 import numpy as np
 import torch
+from aihwkit.inference.noise.hermes import HermesNoiseModel
 from aihwkit.inference.noise.pcm import PCMLikeNoiseModel
+from aihwkit.inference.noise.reram import ReRamWan2022NoiseModel
 from scipy.stats import ks_2samp
 
-TARGETS_US = (0.25, 1.0, 5.0, 12.5, 25.0)
-AGES_S = (3600, 86400, 31536000)
-STAGES = ("programmed", "drifted", "with 1/f")
+import fewread
+
+SHARES = (0.01, 0.04, 0.2, 0.5, 1.0)  # of g_max
+LINES = 512
 LEVEL = 0.01  # of all the tests together
+# For each law: g_max in uS, the ages in seconds, and AIHWKit's model with more keywords.
+LAWS: dict[str, tuple[float, tuple[int, ...], Any]] = {
+    "pcm": (25.0, (3600, 86400, 31536000), lambda **more: PCMLikeNoiseModel(g_max=25.0, **more)),
+    "hermes": (10.35, (3600, 86400, 31536000), lambda **more: HermesNoiseModel(num_devices=1, **more)),
+    "rram": (40.0, (1, 86400, 172800), lambda **_: ReRamWan2022NoiseModel(g_max=40.0)),
+}
 
 
-def ours(program: str, target: float, age: int) -> np.ndarray:
-    output = subprocess.run([program, str(target), str(age)], check=True, stdout=subprocess.PIPE).stdout
-    return np.frombuffer(output, np.float32).reshape(len(STAGES), -1)
+def ours(law: str, target: float, age: int, seed: int) -> Iterator[np.ndarray]:
+    """Programmed, aged, and with 1/f noise. AIHWKit has no g_min and no clamp."""
+    half = LAWS[law][0] / 2
+    weights = np.full((LINES + 1, LINES), target - half)
+    weights[-1] = half  # sets the scale, and is left out
+    chip: dict[str, Any] = {"weights": weights, "cell": law, "g_min": 0, "clamp": False, "noise": 0, "seed": seed}
+    aged = fewread.Tile(**chip, age=age, flicker_noise=law != "rram")
+    for values in (fewread.Tile(**chip).weights, aged.weights, aged.reader.read("forward", np.eye(LINES)).T):
+        yield values[:-1].ravel() + np.float32(half)
 
 
-def theirs(target: float, age: int, count: int) -> list[np.ndarray]:
-    model, quiet = PCMLikeNoiseModel(g_max=25.0), PCMLikeNoiseModel(g_max=25.0, read_noise_scale=0.0)
-    targets = torch.full((count,), target)
+def theirs(law: str, target: float, age: int) -> list[np.ndarray]:
+    model, quiet = LAWS[law][2](), LAWS[law][2](read_noise_scale=0.0)
+    targets = torch.full((LINES * LINES,), target)
     programmed = model.apply_programming_noise_to_conductance(targets)
     exponents = model.generate_drift_coefficients(targets)
     aged = [each.apply_drift_noise_to_conductance(programmed, exponents, age) for each in (quiet, model)]
@@ -35,23 +50,26 @@ def theirs(target: float, age: int, count: int) -> list[np.ndarray]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", default="build/pcm_samples")
-    program = parser.parse_args().program
     torch.manual_seed(1)
-    print("target_uS,age_s,stage,mean,aihwkit_mean,std,aihwkit_std,ks_distance,p")
-    tests = []
-    for target, age in itertools.product(TARGETS_US, AGES_S):
-        samples = ours(program, target, age)
-        for stage, a, b in zip(STAGES, samples, theirs(target, age, samples.shape[1]), strict=True):
-            test = ks_2samp(a, b, method="asymp")
-            tests.append(test)
-            figures = (a.mean(), b.mean(), a.std(), b.std(), test.statistic, test.pvalue)
-            print(target, age, stage, *(f"{figure:.4f}" for figure in figures), sep=",")
-    least = min(test.pvalue for test in tests)
-    distance = max(test.statistic for test in tests)
-    print(f"AIHWKit {version('aihwkit')}: {len(tests)} tests, largest distance {distance:.4f}, least p {least:.3g}")
-    return int(least < LEVEL / len(tests))
+    print("law,target_uS,age_s,stage,mean,aihwkit_mean,std,aihwkit_std,ks_distance,p")
+    tests: dict[str, list[Any]] = {law: [] for law in LAWS}
+    for law, (g_max, ages, _) in LAWS.items():
+        for seed, (share, age) in enumerate(itertools.product(SHARES, ages)):
+            stages = ("programmed", "aged", "with 1/f")[: 2 if law == "rram" else 3]
+            samples = ours(law, share * g_max, age, seed), theirs(law, share * g_max, age)
+            for stage, a, b in zip(stages, *samples, strict=False):
+                # A conductance of 0 comes back from the weights with their rounding.
+                test = ks_2samp(a.clip(1e-4), b.clip(1e-4), method="asymp")
+                tests[law].append(test)
+                figures = (a.mean(), b.mean(), a.std(), b.std(), test.statistic, test.pvalue)
+                print(law, f"{share * g_max:g}", age, stage, *(f"{figure:.4f}" for figure in figures), sep=",")
+    for law, own in tests.items():
+        distance, least = max(test.statistic for test in own), min(test.pvalue for test in own)
+        print(
+            f"{law}, AIHWKit {version('aihwkit')}: {len(own)} tests, distances to {distance:.4f}, least p {least:.3g}"
+        )
+    everything = [test.pvalue for own in tests.values() for test in own]
+    return int(min(everything) < LEVEL / len(everything))
 
 
 if __name__ == "__main__":

@@ -44,7 +44,7 @@ AmendedReference::AmendedReference(std::shared_ptr<const Reference> healthy, std
     });
     for (const Direction d : kDirections) {
       float& value = cells_->planes[mode.plane][d](fault.cell.output(d), fault.cell.input(d));
-      value += std::abs(mode.scale) * (mode.rail - value);
+      value += mode.scale / cells_->count(mode.plane) * (mode.rail - value);
     }
   }
 }

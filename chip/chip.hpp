@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <functional>
 #include "chip/converters.hpp"
 #include "chip/costs.hpp"
 #include "chip/devices.hpp"
@@ -22,9 +23,25 @@ enum class FaultPattern : std::uint8_t {
   DeadColumns,
 };
 
+/// A fault that a user places. What is left open is drawn.
+struct PlacedFault {
+  Cell cell;
+  std::optional<bool> high;
+  std::optional<int> device;  ///< its plane, plus the number of planes times its slice
+};
+
+/// A list of faults, or a caller's own pattern.
+struct OwnFaults {
+  std::string name;
+  /// That many faults in different cells, or all of a shorter list.
+  std::function<std::vector<PlacedFault>(Shape, int count, Stream)> place;
+  std::optional<int> listed;
+};
+
 struct FaultModel {
   FaultPattern pattern = FaultPattern::Random;
   double high_share = 0.5;
+  OwnFaults own;  ///< in place of the pattern, if it has a name
 
   /// Where faults are whole lines, the direction in which those are sensed.
   std::optional<Direction> lines() const;
@@ -49,10 +66,15 @@ struct Chip {
   bool forward_only = false;
   FaultModel faults;
   Costs costs;
+  Inputs inputs;
 
   /// The outputs have noise or converters of their own, so a weaker probe loses signal.
-  bool noisy_outputs() const { return noise.output > 0 || converters.adc_bits > 0; }
-  bool holds_weights_exactly() const { return !devices.law && wires.ir_drop == 0; }
+  bool noisy_outputs() const { return noise.output > 0 || converters.adc_bits > 0 || converters.offset_spread > 0; }
+  bool holds_weights_exactly() const {
+    return !devices.law && wires.ir_drop == 0 && !wires.solved() && !layout.sliced() && converters.gain_spread == 0;
+  }
+  /// The phases of one read of each of these probes. The arrays of a weight's slices work at the same time.
+  std::int64_t count_phases(Direction direction, const Matrix& probes, Shape tile) const;
   /// "offset encoding", and a phrase for whatever else differs from the default.
   std::vector<std::string> describe() const;
 };

@@ -9,12 +9,11 @@ Columns CheckCost::columns(const std::string& prefix) {
           {prefix + "throughput_lost", ColumnType::Real, "the chip's time for a check over --check-interval"}};
 }
 
-CheckCost Costs::of(const CheckReads& reads, double interval) const {
+CheckCost Costs::of(Both<double> phases, double interval) const {
   CheckCost cost;
   for (const Direction direction : kDirections) {
-    const double phases = reads.all[direction] + (signed_phases - 1) * reads.with_signs[direction];
-    cost.tile_seconds += phases * seconds[direction];
-    cost.chip_joules += phases * joules[direction] * tiles;
+    cost.tile_seconds += phases[direction] * seconds[direction];
+    cost.chip_joules += phases[direction] * joules[direction] * tiles;
   }
   cost.chip_seconds = cost.tile_seconds * std::ceil(1.0 * tiles / tiles_at_once.value_or(tiles));
   cost.throughput_lost = interval > 0 ? cost.chip_seconds / interval : NAN;

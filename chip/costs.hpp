@@ -8,12 +8,6 @@
 
 namespace fewread::chip {
 
-/// Mean reads of one check of one tile.
-struct CheckReads {
-  Both<double> all;
-  Both<double> with_signs;  ///< those whose probe has a negative entry
-};
-
 /// A figure is NaN where the options that it needs were not given.
 struct CheckCost {
   /// Named with `prefix` in front.
@@ -29,13 +23,12 @@ struct CheckCost {
 struct Costs {
   Both<double> seconds{NAN, NAN};  ///< of one phase
   Both<double> joules{NAN, NAN};
-  int signed_phases = 1;
   int tiles = 1;
   std::optional<int> tiles_at_once;  ///< none for all
 
   /// The chip does no other work while any tile is being read. The decoder's own time and energy are left out.
-  /// `interval` is the time in seconds between two checks, or 0 where none is set.
-  CheckCost of(const CheckReads& reads, double interval) const;
+  /// `phases` are those of one tile. `interval` is the time in seconds between two checks, or 0 where none is set.
+  CheckCost of(Both<double> phases, double interval) const;
   /// The chance that an event of this chance on each tile, independently, befalls at least one.
   double on_any_tile(double chance) const { return chance == 0 ? 0 : -std::expm1(tiles * std::log1p(-chance)); }
 };

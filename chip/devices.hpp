@@ -12,14 +12,18 @@ struct Devices {
   std::shared_ptr<const DeviceLaw> law;  ///< null for ideal devices
   bool programming_error = true;
   bool drift = true;
-  bool clamp = true;  ///< to g_min .. g_max
+  bool clamp = true;  ///< if the law does
   bool flicker = false;
   std::string own_file;  ///< with constants in place of the built-in ones; empty for none
+  float g_min = 0;       ///< in uS: the law's range, or that of ideal devices, which only wires feel
+  float g_max = 100;
+  bool own_range = false;
 
   bool change_with_time() const { return law && (drift || flicker); }
   /// Whether hold() uses `z_drift`.
   bool drift_by(double age) const { return drift && age > 0; }
-  /// The conductances right after programming, and those that are held at an age, without 1/f noise.
+  /// The conductances right after programming, and those that are held at an age, without 1/f noise. Refuses
+  /// an age of which the law can say nothing.
   void hold(DeviceLaw::In targets, DeviceLaw::In z_programming, DeviceLaw::In z_drift, double age,
             DeviceLaw::Out programmed, DeviceLaw::Out held) const;
 };

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/lists.hpp"
 #include "core/vector_math.hpp"
 
 namespace fewread::chip {
@@ -53,10 +54,11 @@ struct NodeDevices {
 
 /// What is expected of the devices of one target.
 struct Expectation {
-  double mean = 0;      ///< less the target, which interpolates exactly where nothing moves
-  double change = 0;    ///< of the mean since the earlier age; 0 without one
-  double variance = 0;  ///< of a device, or of its change since the earlier age
-  double tails = 0;     ///< the variance of a normal law whose tails cover that one's, where it is asked for
+  double mean = 0;        ///< less the target, which interpolates exactly where nothing moves
+  double change = 0;      ///< of the mean since the earlier age; 0 without one
+  double variance = 0;    ///< of a device, or of its change since the earlier age
+  double unforeseen = 0;  ///< the variance that is left once the device's earlier value is known
+  double tails = 0;       ///< the variance of a normal law whose tails cover that one's, where it is asked for
 };
 
 /// One pair of a programmed value and an exponent.
@@ -85,6 +87,8 @@ Expectation expectation(const Devices& devices, float target, double age, std::o
   const NodeDevices before = earlier_age ? NodeDevices(devices, target, *earlier_age) : now;
   Moments sum;
   double earlier_mean = 0;
+  double earlier_square = 0;
+  double product = 0;
   std::vector<Atom> atoms;
   for (int p = 0; p < kNodes; ++p) {
     const Moments noise = flicker_factor(now.flicker[p]);
@@ -95,6 +99,8 @@ Expectation expectation(const Devices& devices, float target, double age, std::o
       const double chance = chances[p] * chances[n];
       sum.mean += chance * g * noise.mean;
       earlier_mean += chance * h * earlier_noise.mean;
+      earlier_square += chance * h * h * earlier_noise.square;
+      product += chance * g * h * noise.mean * earlier_noise.mean;
       sum.square +=
           chance * (g * g * noise.square - 2 * g * h * noise.mean * earlier_noise.mean + h * h * earlier_noise.square);
       if (with_tails) {
@@ -105,7 +111,11 @@ Expectation expectation(const Devices& devices, float target, double age, std::o
   }
   const double change = sum.mean - earlier_mean;
   const double variance = std::max(0.0, sum.square - change * change);
-  return {sum.mean - target, earlier_age ? change : 0, variance,
+  // The change's covariance with the earlier value is the part that a forecast from that value explains.
+  const double earlier_variance = earlier_square - earlier_mean * earlier_mean;
+  const double covariance = product - sum.mean * earlier_mean - earlier_variance;
+  const double explained = earlier_variance > 1e-12 ? covariance * covariance / earlier_variance : 0;
+  return {sum.mean - target, earlier_age ? change : 0, variance, std::max(0.0, variance - explained),
           with_tails ? tail_variance(atoms, change, variance) : 0};
 }
 
@@ -141,11 +151,13 @@ double share_in_cell(const CellLayout& layout) {
 
 }  // namespace
 
-DriftModel::Forecast DriftModel::forecast(const Blueprint& blueprint, double age, std::optional<double> earlier_age) {
+DriftModel::Forecast DriftModel::forecast(const Blueprint& blueprint, double age, std::optional<Earlier> earlier) {
   if (blueprint.ideal()) return {blueprint.cells()};
+  const bool foreseen = earlier && earlier->forecast;
   const DeviceLaw& device = blueprint.law();
   const CellLayout& layout = blueprint.layout();
-  const std::vector<Expectation> table = expectations(blueprint.chip().devices, age, earlier_age);
+  const std::vector<Expectation> table = earlier ? expectations(blueprint.chip().devices, age, earlier->age)
+                                                 : expectations(blueprint.chip().devices, age, {});
   const float slope = blueprint.weight_per_conductance();
   const float low = blueprint.lowest_value();
 
@@ -158,8 +170,8 @@ DriftModel::Forecast DriftModel::forecast(const Blueprint& blueprint, double age
     for (size_t c = 0; c < values.size(); ++c) {
       const float above = std::max(values[c] - device.g_min, 0.0F);
       const auto between = [&](double Expectation::* part) { return interpolate(table, device, above, part); };
-      variances += between(&Expectation::variance);
-      changes.values()[c] += plane == 0 ? between(&Expectation::change) : -between(&Expectation::change);
+      variances += between(foreseen ? &Expectation::unforeseen : &Expectation::variance);
+      if (!foreseen) changes.values()[c] += plane == 0 ? between(&Expectation::change) : -between(&Expectation::change);
       values[c] = low + slope * (above + between(&Expectation::mean));
     }
   }
@@ -168,14 +180,22 @@ DriftModel::Forecast DriftModel::forecast(const Blueprint& blueprint, double age
           slope * static_cast<float>(std::sqrt(squares / static_cast<double>(blueprint.shape().cells())))};
 }
 
-DriftModel::DriftModel(std::shared_ptr<const Blueprint> blueprint, double age, std::optional<double> earlier_age)
+DriftModel::DriftModel(std::shared_ptr<const Blueprint> blueprint, double age, std::optional<Earlier> earlier,
+                       bool shared)
     : blueprint_(std::move(blueprint)),
-      forecast_(forecast(*blueprint_, age, earlier_age)),
-      crossbar_(blueprint_->wired(cell_values(forecast_.cells))) {}
+      forecast_(forecast(*blueprint_, age, earlier)),
+      crossbar_(blueprint_->wired(cell_values(forecast_.cells),
+                                  each<Matrix>(forecast_.cells.planes, &Both<Matrix>::forward), shared)) {
+  if (crossbar_.arrays()) forecast_.cells.reach = crossbar_.arrays()->reach();
+}
 
 Matrix departure_variances(const Blueprint& blueprint, double age, std::optional<double> earlier_age,
                            bool drift_known) {
   Matrix variances(blueprint.shape());
+  for (int slice = 0; slice < std::ssize(blueprint.slices()); ++slice) {
+    add_scaled(variances.values(), std::pow(blueprint.layout().slice_scale(slice), 2.0F),
+               departure_variances(*blueprint.slices()[slice], age, earlier_age, drift_known).values());
+  }
   if (blueprint.ideal()) return variances;
   const DeviceLaw& device = blueprint.law();
   const std::vector<Expectation> table = expectations(blueprint.chip().devices, age, earlier_age, true);

@@ -7,19 +7,27 @@
 
 namespace fewread::chip {
 
+/// An earlier measurement of a tile, from which its change is reckoned.
+struct Earlier {
+  double age = 0;
+  bool forecast = false;  ///< the controller carries it forward by the law, and does not just subtract it
+};
+
 /// What a controller expects of cells at an age, from their targets and the device law alone. It knows nothing
 /// of the scenario.
 class DriftModel final : public Reference {
  public:
-  /// With `earlier_age`, spread() is instead the root mean square of a cell's change since a check at that age.
-  DriftModel(std::shared_ptr<const Blueprint> blueprint, double age, std::optional<double> earlier_age = {});
+  /// With `earlier`, spread() is instead the root mean square of a cell's change since then, less any forecast of it.
+  /// `shared` is as in Blueprint::Use. The weights must not be sliced.
+  DriftModel(std::shared_ptr<const Blueprint> blueprint, double age, std::optional<Earlier> earlier = {},
+             bool shared = false);
 
   const PackedMatrix& weights() const { return crossbar_.weights(); }
 
   Shape shape() const override { return blueprint_->shape(); }
   float top() const override { return blueprint_->top(); }
   Matrix expected(Direction direction, const Matrix& probes) const override {
-    return crossbar_.multiply(direction, blueprint_->converters(direction).applied(probes));
+    return crossbar_.multiply(direction, blueprint_->driven(direction, probes));
   }
   const CellModel& cells() const override { return forecast_.cells; }
   /// 1/f noise included.
@@ -31,7 +39,7 @@ class DriftModel final : public Reference {
     float spread = 0;
   };
 
-  static Forecast forecast(const Blueprint& blueprint, double age, std::optional<double> earlier_age);
+  static Forecast forecast(const Blueprint& blueprint, double age, std::optional<Earlier> earlier);
 
   std::shared_ptr<const Blueprint> blueprint_;
   Forecast forecast_;

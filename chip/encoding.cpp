@@ -1,6 +1,9 @@
 #include "chip/encoding.hpp"
 
 #include <algorithm>
+#include <cmath>
+
+#include "core/vector_math.hpp"
 
 namespace fewread::chip {
 
@@ -13,6 +16,35 @@ float CellLayout::scale(int plane, int index) const {
   const float part = binary ? static_cast<float>(1 << (devices - 1 - index)) / static_cast<float>((1 << devices) - 1)
                             : 1 / static_cast<float>(devices);
   return plane == 0 ? part : -part;
+}
+
+float CellLayout::slice_scale(int slice) const {
+  if (!sliced()) return 1;
+  const double codes = std::ldexp(1.0, slices * cell_bits);
+  const double of_slice = std::ldexp(std::ldexp(1.0, cell_bits) - 1, (slices - 1 - slice) * cell_bits);
+  return static_cast<float>(of_slice / (encoding == Encoding::Pair ? codes - 1 : codes - 2));
+}
+
+float CellLayout::slice_bias() const {
+  return sliced() && encoding == Encoding::Offset ? -1 / (std::ldexp(1.0F, slices * cell_bits) - 2) : 0;
+}
+
+std::vector<Matrix> CellLayout::cut(const Matrix& weights, float top) const {
+  const bool pair = encoding == Encoding::Pair;
+  const double codes = std::ldexp(1.0, slices * cell_bits);
+  const int highest = (1 << cell_bits) - 1;
+  const Rails ends = range(top);
+  std::vector<Matrix> digits(slices, weights);
+  for (size_t c = 0; c < weights.values().size(); ++c) {
+    const double share = top > 0 ? double{weights.values()[c]} / top : 0;
+    long code = std::lrint(pair ? std::abs(share) * (codes - 1) : share * (codes / 2 - 1) + codes / 2);
+    for (int slice = slices - 1; slice >= 0; --slice, code >>= cell_bits) {
+      const float value =
+          std::lerp(ends.low, ends.high, static_cast<float>(code & highest) / static_cast<float>(highest));
+      digits[slice].values()[c] = pair && share < 0 ? -value : value;
+    }
+  }
+  return digits;
 }
 
 StuckMode CellLayout::mode(StuckDevice device, Rails rails) const {
@@ -42,8 +74,9 @@ std::vector<Matrix> CellLayout::targets(const Matrix& weights) const {
 }
 
 Matrix cell_values(const CellModel& cells) {
-  Matrix values = cells.planes[0].forward;
-  if (cells.planes.size() > 1) values -= cells.planes[1].forward;
+  Matrix values(cells.planes[0].forward.shape(), cells.bias);
+  for (int plane = 0; plane < std::ssize(cells.planes); ++plane)
+    add_scaled(values.values(), cells.count(plane), cells.planes[plane].forward.values());
   return values;
 }
 

@@ -24,6 +24,7 @@ struct StuckDevice {
   int plane = 0;
   bool high = false;
   int index = 0;  ///< among the devices of that plane
+  int slice = 0;  ///< 0 is the most significant
 };
 
 /// How a weight is spread over the devices of a cell.
@@ -36,6 +37,21 @@ struct CellLayout {
       low_rail;  ///< where a device sticks low, over the largest weight; none for the end of its range
   double high_rail = 1;
 
+  int slices = 1;                ///< a weight's digits, each in an array of its own that is laid out as above
+  int cell_bits = 0;             ///< of a digit; 0 for a device that holds any value
+  bool separate_slices = false;  ///< the controller sees each slice's outputs, and not only their shifted sum
+  bool scales_outputs = false;   ///< each output's largest weight fills the range, and a digital factor undoes that
+  bool plain = false;            ///< the weights are conductances, so wires meet no offset
+
+  bool sliced() const { return cell_bits > 0; }
+  int devices_in_cell() const { return planes() * devices * slices; }
+  /// How many times a slice counts in its weight. The weight is the sum of those, and slice_bias() times the largest.
+  float slice_scale(int slice) const;
+  float slice_bias() const;
+  /// The digits of the rounded weights, each spread over the whole range of a device. A pair holds a sign and a
+  /// magnitude, and offset encoding the weight plus half its range, with 0 exactly on a level.
+  std::vector<Matrix> cut(const Matrix& weights, float top) const;
+
   int planes() const { return encoding == Encoding::Pair ? 2 : 1; }
   /// The values that a healthy device can be given.
   Rails range(float top) const { return {encoding == Encoding::Pair ? 0 : -top, top}; }
@@ -47,6 +63,7 @@ struct CellLayout {
   float target(int plane, float weight) const;
   /// How many times a device's value counts in its cell. The scales of a plane sum to 1, or to -1 in the second.
   float scale(int plane, int index) const;
+  /// Within its slice.
   StuckMode mode(StuckDevice device, Rails rails) const;
   /// The model of cells whose planes are expected to hold `planes`.
   CellModel model(const std::vector<Matrix>& planes, Rails rails) const;

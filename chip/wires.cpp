@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/lists.hpp"
+
 namespace fewread::chip {
 namespace {
 
@@ -38,13 +40,15 @@ Matrix with_changes(Matrix outputs, Direction direction, const Matrix& probes, s
   return outputs;
 }
 
-Crossbar::Crossbar(const Matrix& weights, float top, const Wires& wires) : weights_(weights) {
+Crossbar::Crossbar(const Matrix& weights, float top, const Wires& wires, std::shared_ptr<const WiredArrays> arrays)
+    : weights_(weights), arrays_(std::move(arrays)) {
   if (wires.ir_drop == 0 || top == 0) return;
   magnitudes_.emplace(magnitudes_of(weights));
   load_per_weight_ = static_cast<float>(wires.ir_drop / (kWireOverCell * top));
 }
 
 Matrix Crossbar::multiply(Direction direction, const Matrix& probes, std::span<const Change> changes) const {
+  if (arrays_) return arrays_->multiply(direction, probes);
   Matrix outputs = product(weights_, direction, probes, changes);
   if (!magnitudes_) return outputs;
 
@@ -67,6 +71,10 @@ Matrix Crossbar::multiply(Direction direction, const Matrix& probes, std::span<c
 }
 
 float Crossbar::least_kept(Direction direction) const {
+  if (arrays_) {
+    return std::ranges::min(
+        each<float>(arrays_->reach(), [](const auto& plane) { return std::ranges::min(plane.forward.values()); }));
+  }
   if (!magnitudes_) return 1;
   const int length = weights_.shape().inputs(direction);
   const float load = magnitudes_->multiply(direction, Matrix(1, length, 1)).max_abs();

@@ -4,18 +4,15 @@
 #include <optional>
 #include <span>
 
-#include "core/packed_matrix.hpp"
+#include "chip/wired_arrays.hpp"
 
 namespace fewread::chip {
 
 struct Wires {
-  double ir_drop = 0;  ///< their resistance, as a multiple of AIHWKit's default
-};
+  double ir_drop = 0;  ///< for the approximation: their resistance, as a multiple of AIHWKit's default
+  Both<double> ohms;   ///< for the exact solve: of one segment, on the lines that are sensed in each direction
 
-/// A cell that differs from the matrix that stands for its tile.
-struct Change {
-  Cell cell;
-  float by = 0;
+  bool solved() const { return ohms.forward > 0 || ohms.transposed > 0; }
 };
 
 /// The outputs of these probes, with what the changes add to them.
@@ -24,10 +21,13 @@ Matrix with_changes(Matrix outputs, Direction direction, const Matrix& probes, s
 /// Weights behind their wires.
 class Crossbar {
  public:
-  Crossbar(const Matrix& weights, float top, const Wires& wires);
+  /// `arrays` hold the same weights, where the wires are solved.
+  Crossbar(const Matrix& weights, float top, const Wires& wires, std::shared_ptr<const WiredArrays> arrays = {});
 
   const PackedMatrix& weights() const { return weights_; }
-  /// A row of outputs for each probe, after IR drop. The changes must be in different cells.
+  const std::shared_ptr<const WiredArrays>& arrays() const { return arrays_; }
+  /// A row of outputs for each probe, after IR drop. The changes must be in different cells. With arrays(), make a
+  /// changed copy of those instead.
   Matrix multiply(Direction direction, const Matrix& probes, std::span<const Change> changes = {}) const;
   /// The weights that act in a forward product when every input is driven in full, as a dense probe drives them.
   Matrix effective_weights() const;
@@ -36,6 +36,7 @@ class Crossbar {
 
  private:
   PackedMatrix weights_;
+  std::shared_ptr<const WiredArrays> arrays_;
   std::optional<PackedMatrix> magnitudes_;  ///< only with IR drop
   float load_per_weight_ = 0;
 };

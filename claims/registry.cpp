@@ -56,8 +56,11 @@ TextMap hashes_of(const std::vector<std::string>& files) {
 
 TextMap decoders_in(const Registry& registry, const Settings& settings) {
   TextMap used = registry.decoders;
-  std::erase_if(used,
-                [&](const auto& entry) { return std::ranges::count(settings.texts("methods"), entry.first) == 0; });
+  std::erase_if(used, [&](const auto& entry) {
+    return std::ranges::none_of(settings.options(), [&](const Option& option) {
+      return std::ranges::count(settings.texts(option.name), entry.first) > 0;
+    });
+  });
   return used;
 }
 
@@ -65,13 +68,12 @@ void require_decoders(const Registration& registration, const TextMap& offered) 
   for (const auto& [name, hash] : registration.decoders) {
     const auto found = offered.find(name);
     if (found == offered.end()) {
-      refuse(
-          "{}: it needs the Python decoder {}. Pass that class from Python, as in fewread.run(FILE, decoders=[...]).",
-          registration.id, name);
+      refuse("{}: it needs the Python class {}. Pass that class from Python, as in fewread.run(FILE, decoders=[...]).",
+             registration.id, name);
     }
     if (found->second != hash) {
       refuse(
-          "{0}: the source of the decoder {1} has changed since the claim was registered. Restore it, or register the "
+          "{0}: the source of {1} has changed since the claim was registered. Restore it, or register the "
           "claim under a new id with 'supersedes: {0}'.",
           registration.id, name);
     }

@@ -66,4 +66,10 @@ Matrix& Matrix::operator*=(float factor) {
   return *this;
 }
 
+void Matrix::scale_rows(std::span<const float> factors) {
+  for (int i = 0; i < rows() && !factors.empty(); ++i) {
+    for (float& value : row(i)) value *= factors[i];
+  }
+}
+
 }  // namespace fewread

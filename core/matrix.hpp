@@ -39,6 +39,8 @@ class Matrix {
   Matrix& operator+=(const Matrix& other);
   Matrix& operator-=(const Matrix& other);
   Matrix& operator*=(float factor);
+  /// Multiplies each row by its own factor. No factors leave it as it is.
+  void scale_rows(std::span<const float> factors);
   bool operator==(const Matrix&) const = default;
 
  private:

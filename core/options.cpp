@@ -18,7 +18,7 @@ std::string describe_range(const Option& option) {
   if (option.kind == OptionKind::Fraction) {
     return fmt::format("from {} to {} ({})", option.min, option.max, format_percent(option.max));
   }
-  return fmt::format("from {} to {}", option.min, option.max);
+  return fmt::format("from {} to {}{}", option.min, option.max, option.kind == OptionKind::Conductance ? " uS" : "");
 }
 
 template <typename T>
@@ -48,6 +48,8 @@ std::string canonical_item(const Option& option, std::string_view text) {
       return in_range(option, parse_duration(text), text, "a time. Write seconds, or like 100ns, 1h, 30d or 1y");
     case OptionKind::Energy:
       return in_range(option, parse_energy(text), text, "an energy. Write joules, or like 2nJ or 50pJ");
+    case OptionKind::Conductance:
+      return in_range(option, parse_conductance(text), text, "a conductance. Write it like 40uS or 0.5mS");
     case OptionKind::Shape: {
       const auto shape = parse_shape(text);
       if (!shape || std::min(shape->rows, shape->cols) < 2 || std::max(shape->rows, shape->cols) > kMaxLines) {
@@ -89,7 +91,8 @@ std::string canonical(const Option& option, std::string_view text) {
   std::vector<std::string> items;
   for (const std::string& item : written) {
     std::string value = canonical_item(option, item);
-    if (std::ranges::find(items, value) != items.end()) refuse("{} is listed twice. Remove one.", excerpt(item));
+    if (!option.repeats && std::ranges::find(items, value) != items.end())
+      refuse("{} is listed twice. Remove one.", excerpt(item));
     items.push_back(std::move(value));
   }
   return join(items, ",");
@@ -257,6 +260,14 @@ TextMap Settings::resolved() const {
   TextMap values;
   for (const Option& declared : options_) {
     if (has(declared.name)) values[declared.name] = text(declared.name);
+  }
+  for (const Option& swept : options_) {
+    if (!swept.on_set || texts(swept.name).size() < 2) continue;
+    for (const std::string& file : texts(swept.name)) {
+      Settings point = *this;
+      point.set(swept.name, file);
+      std::erase_if(values, [&](const auto& entry) { return point.stated(entry.first) && !stated(entry.first); });
+    }
   }
   return values;
 }

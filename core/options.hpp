@@ -26,8 +26,9 @@ enum class OptionKind : std::uint8_t {
   Shape,     ///< 256 or 512x128
   Choice,    ///< one of `choices`
   Text,
-  Input,   ///< names a file or folder that is read; a registered claim records its hash
-  Energy,  ///< joules, or a number with a unit
+  Input,        ///< names a file or folder that is read; a registered claim records its hash
+  Energy,       ///< joules, or a number with a unit
+  Conductance,  ///< microsiemens, or a number with a unit
 };
 
 class Settings;
@@ -42,7 +43,8 @@ struct Option {
   double min = 0;
   double max = std::numeric_limits<double>::infinity();
   std::vector<std::string> choices;
-  bool sweeps = false;  ///< it is a list only so that a study can run once for each value
+  bool sweeps = false;   ///< it is a list only so that a study can run once for each value
+  bool repeats = false;  ///< a list in which a value may come again
   /// Runs after the option is given, for one that names a file of other options' defaults.
   std::function<void(Settings&)> on_set;
 
@@ -127,6 +129,7 @@ class Settings {
   Shape shape(std::string_view name) const;
 
   /// Every option that has a value, defaults included. Setting each of them again gives the same settings.
+  /// A default that a swept file replaces is left out, since it would win over that file.
   TextMap resolved() const;
 
   /// "FILE:LINE", or empty for a flag.

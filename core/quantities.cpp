@@ -69,6 +69,11 @@ std::optional<double> parse_energy(std::string_view text) {
   return parse_quantity(text, kUnits);
 }
 
+std::optional<double> parse_conductance(std::string_view text) {
+  const auto microsiemens = parse_quantity(text, kMicrosiemens);
+  return microsiemens ? microsiemens : parse_number(text);
+}
+
 std::optional<Shape> parse_shape(std::string_view text) {
   const size_t cross = text.find_first_of("xX");
   const auto rows = parse_whole<int>(text.substr(0, cross));

@@ -24,6 +24,8 @@ std::optional<double> parse_fraction(std::string_view text);
 std::optional<double> parse_duration(std::string_view text);
 /// Joules, or a number with fJ, pJ, nJ, uJ, mJ or J.
 std::optional<double> parse_energy(std::string_view text);
+/// Microsiemens, or a number with nS, uS, mS or S.
+std::optional<double> parse_conductance(std::string_view text);
 
 struct PhysicalUnit {
   std::string_view name;
@@ -42,6 +44,9 @@ inline constexpr std::array<PhysicalUnit, 12> kTimeUnits{{{"y", kSecondsPerYear}
                                                           {"µs", 1e-6},
                                                           {"μs", 1e-6},
                                                           {"ns", 1e-9}}};
+
+inline constexpr std::array<PhysicalUnit, 6> kMicrosiemens{
+    {{"uS"}, {"µS"}, {"μS"}, {"nS", 1e-3}, {"mS", 1e3}, {"S", 1e6}}};
 
 /// A number and one of these units, times that unit's factor.
 std::optional<double> parse_quantity(std::string_view text, std::span<const PhysicalUnit> units);

@@ -17,6 +17,18 @@ struct OutputRange {
   bool clipped(float output) const { return std::abs(output) >= limit - step / 4; }
 };
 
+/// Which probes cost a chip more than one operation of its array, or phase. Any probe may be read all the same.
+struct InputLimits {
+  bool one_sign = false;   ///< a phase drives its lines one way only
+  bool one_level = false;  ///< and at one level, or the chip distorts the others
+  int at_once = 0;         ///< it drives one group of this many neighbouring lines; 0 for all
+
+  int group(int lines) const { return at_once > 0 && at_once < lines ? at_once : lines; }
+  int groups(int lines) const { return (lines + group(lines) - 1) / group(lines); }
+  /// Of a probe with random signs on every line.
+  int dense_phases(int lines) const { return groups(lines) * (one_sign ? 2 : 1); }
+};
+
 /// The only way to a tile, simulated or real. It counts every read.
 class Reader {
  public:

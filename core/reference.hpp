@@ -16,13 +16,21 @@ struct StuckMode {
 
 /// What healthy cells should hold and how they may stick, in the units of the weights.
 struct CellModel {
-  /// Expected device values: one plane in offset encoding, two in pair encoding. planes[p][direction] has a row for
-  /// each line sensed in that direction.
+  /// Expected device values: one plane in offset encoding, two in pair encoding, and as many again for each further
+  /// slice. planes[p][direction] has a row for each line sensed in that direction.
   std::vector<Both<Matrix>> planes;
   std::vector<StuckMode> modes;
+  /// For each plane, the share of a device's change that the wires let through; empty for all of it.
+  std::vector<Both<Matrix>> reach;
+  /// How many times each plane counts in its cell, to which `bias` is then added; empty for 1 and -1.
+  std::vector<float> counts;
+  float bias = 0;
 
+  float count(int plane) const { return !counts.empty() ? counts[plane] : plane == 0 ? 1 : -1; }
+  float reach_at(int plane, Cell cell) const { return reach.empty() ? 1 : reach[plane].forward[cell]; }
+  /// As the reads see it.
   float deviation(const StuckMode& mode, Cell cell) const {
-    return mode.scale * (mode.rail - planes[mode.plane].forward[cell]);
+    return mode.scale * (mode.rail - planes[mode.plane].forward[cell]) * reach_at(mode.plane, cell);
   }
 };
 

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <tuple>
 
+#include <set>
 #include "core/vector_math.hpp"
 #include "decoders/evidence.hpp"
 #include "decoders/line_kernels.hpp"
@@ -101,7 +102,37 @@ const Matrix& code(int count, int lines, Levels levels) {
   return words;
 }
 
+Matrix on_and_off(int count, int lines, Stream stream) {
+  constexpr int kMostTries = 24;
+  Matrix probes(count, lines);
+  Draws draws(stream);
+  std::set<std::vector<std::int64_t>> taken;
+  for (int j = 0; j < lines; ++j) {
+    std::vector<std::int64_t> word;
+    for (int tries = 0; word.empty() || (!taken.insert(word).second && tries < kMostTries); ++tries) {
+      word = draws.distinct((count + 1) / 2, count);
+      std::ranges::sort(word);
+    }
+    for (const std::int64_t p : word) probes(static_cast<int>(p), j) = 1;
+  }
+  return probes;
+}
+
 }  // namespace
+
+Matrix phased_probes(int count, int lines, InputLimits limits, Levels levels, Stream stream) {
+  Matrix probes(count, lines);
+  const int groups = limits.groups(lines);
+  for (int group = 0; group < std::min(groups, count); ++group) {
+    const int first = group * limits.group(lines);
+    const int width = std::min(limits.group(lines), lines - first);
+    const int reads = (count - group + groups - 1) / groups;
+    const Matrix words = limits.one_sign ? on_and_off(reads, width, stream.child(group))
+                                         : coded_probes(reads, width, levels, stream.child(group));
+    for (int p = 0; p < reads; ++p) std::ranges::copy(words.row(p), &probes(p * groups + group, first));
+  }
+  return probes;
+}
 
 Matrix coded_probes(int count, int lines, Levels levels, Stream stream) {
   if (count < 2 || count > kLongestCode) return random_signs(count, lines, stream);

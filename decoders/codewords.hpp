@@ -5,6 +5,7 @@
 
 #include "core/matrix.hpp"
 #include "core/random.hpp"
+#include "core/reader.hpp"
 
 namespace fewread::decoders {
 
@@ -15,5 +16,9 @@ enum class Levels : std::uint8_t {
 
 /// One probe a row. The code depends on the sizes alone; the stream deals its words to the lines and flips them.
 Matrix coded_probes(int count, int lines, Levels levels, Stream stream);
+
+/// Probes that each take one phase. They drive the groups of lines in turn, with a code in each group. For a chip with
+/// one sign, a line is driven in half of its group's reads, and no two in the same ones while other words are left.
+Matrix phased_probes(int count, int lines, InputLimits limits, Levels levels, Stream stream);
 
 }  // namespace fewread::decoders

@@ -42,6 +42,19 @@ Ladder every_read_count(int most, const std::string& rest) {
   return ladder;
 }
 
+std::vector<Ladder> with_phased(std::vector<Ladder> ladders, const DesignContext& context, bool forward_only) {
+  const auto [rows, cols] = context.shape;
+  if (context.inputs.dense_phases(forward_only ? cols : std::max(rows, cols)) == 1) return ladders;
+  // Each rung reads every group of lines once more.
+  const int groups = context.inputs.groups(cols);
+  const int step = groups == 1 ? 1 : groups + (forward_only ? 0 : context.inputs.groups(rows));
+  Ladder& ladder = ladders.emplace_back();
+  for (int reads = std::max(2, step); reads <= std::min(std::max(cols, 2 * step), kMaxLines); reads += step)
+    ladder.push_back(fmt::format("reads={} phased", reads));
+  if (ladder.empty()) ladders.pop_back();
+  return ladders;
+}
+
 Option reads_option(std::string fallback) {
   return option::integer("reads", "probes", 1, kMaxLines).by_default(std::move(fallback));
 }

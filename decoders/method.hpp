@@ -16,6 +16,7 @@ struct DesignContext {
   int max_faults = 0;  ///< 0 for a method that takes no such hint
   bool forward_only = false;
   bool noisy_outputs = false;  ///< the outputs have noise or converters of their own, so a weaker probe loses signal
+  InputLimits inputs;
 };
 
 /// Designs such as "r=4 M=2 R=16", from the cheapest up. In a long ladder, each rung must be better than the last.
@@ -53,6 +54,9 @@ std::string format_design(const Settings& design);
 
 /// "reads=N" followed by `rest`, for each whole N from 2 to `most`.
 Ladder every_read_count(int most, const std::string& rest = "");
+
+/// Adds a ladder of `phased` probes, on a chip where a dense probe takes several phases.
+std::vector<Ladder> with_phased(std::vector<Ladder> ladders, const DesignContext& context, bool forward_only);
 
 /// The `reads` option of a design.
 Option reads_option(std::string fallback);

@@ -23,4 +23,12 @@ double Correction::multiplications(Shape shape) const {
   return count;
 }
 
+Correction Correction::behind(std::span<const float> scales) const {
+  Correction scaled = *this;
+  scaled.patch.scale_rows(scales);
+  scaled.full_patch.scale_rows(scales);
+  for (size_t row = 0; row < std::min(bias.size(), scales.size()); ++row) scaled.bias[row] *= scales[row];
+  return scaled;
+}
+
 }  // namespace fewread::drift

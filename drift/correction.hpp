@@ -17,6 +17,8 @@ struct Correction {
 
   /// The weights that the corrected tile acts as, the bias aside.
   Matrix applied_to(const Matrix& weights) const;
+  /// The same for a tile whose outputs are then multiplied by these scales.
+  Correction behind(std::span<const float> scales) const;
   int extra_passes() const { return static_cast<int>(passes.size()) - 1; }
   /// Digital multiplications for one product with a tile of this shape.
   double multiplications(Shape shape) const;

@@ -1,5 +1,7 @@
 #include "drift/corrector.hpp"
 
+#include <algorithm>
+
 #include "drift/cosine_field.hpp"
 #include "drift/line_gains.hpp"
 #include "drift/subspace.hpp"
@@ -22,6 +24,13 @@ const std::vector<DriftMethod>& drift_methods() {
       {.name = "subspace", .needs_inputs = true, .prepare = prepare_subspace},
   };
   return methods;
+}
+
+const DriftMethod* find_correction(std::string_view name, std::span<const DriftMethod> own) {
+  for (const auto methods : {std::span(drift_methods()), own}) {
+    if (const auto found = std::ranges::find(methods, name, &DriftMethod::name); found != methods.end()) return &*found;
+  }
+  return nullptr;
 }
 
 }  // namespace fewread::drift

@@ -29,6 +29,7 @@ struct Programming {
   Reader& reader;
   int reads = 16;  ///< for each recalibration; `b8` takes its own 17
   Stream stream;
+  std::string design;  ///< one of the method's, if it has any
 };
 
 struct DriftMethod {
@@ -37,9 +38,14 @@ struct DriftMethod {
   bool needs_inputs = false;  ///< it is of little use without the inputs' statistics; the others only lose their bias
   bool transposed = false;    ///< it reads in both directions
   bool on_request = false;    ///< it runs only where it is named
-  std::unique_ptr<Corrector> (*prepare)(const Programming&);
+  std::function<std::unique_ptr<Corrector>(const Programming&)> prepare;
+  /// Of a caller's own method, which has at least one. A study takes the one that does best on other devices.
+  std::vector<std::string> designs;
 };
 
 const std::vector<DriftMethod>& drift_methods();
+
+/// Among those and the caller's own; null for an unknown name.
+const DriftMethod* find_correction(std::string_view name, std::span<const DriftMethod> own);
 
 }  // namespace fewread::drift

@@ -13,4 +13,7 @@ void bind_verbs(nb::module_& module);
 /// Python as a caller, with a method for each `Declaration` of fewread/_decoder.py. Refuses a name that is taken.
 api::Caller caller_with(const nb::list& declarations);
 
+/// From a declaration of fewread/_parts.py.
+void add_part(nb::handle declaration, api::OwnParts& parts);
+
 }  // namespace fewread::python

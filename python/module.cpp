@@ -7,8 +7,8 @@ namespace fewread::python {
 namespace {
 
 nb::dict described(const api::Verb& verb, const Options& options) {
-  constexpr std::array kKinds{"flag",  "integer", "number", "fraction", "duration",
-                              "shape", "choice",  "text",   "input",    "energy"};
+  constexpr std::array kKinds{"flag",   "integer", "number", "fraction", "duration",   "shape",
+                              "choice", "text",    "input",  "energy",   "conductance"};
   nb::list listed;
   for (const Option& option : options) {
     listed.append(nb::make_tuple(option.name, kKinds.at(static_cast<size_t>(option.kind)), option.list, option.help,

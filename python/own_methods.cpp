@@ -6,21 +6,6 @@
 namespace fewread::python {
 namespace {
 
-/// Lends something to Python for the life of this object, however long Python keeps the handle.
-template <typename Lent>
-class Loan {
- public:
-  explicit Loan(Lent handle) : object_(nb::cast(std::move(handle))) {}
-  Loan(const Loan&) = delete;
-  Loan& operator=(const Loan&) = delete;
-  ~Loan() { nb::inst_ptr<Lent>(object_)->end(); }
-
-  const nb::object& object() const { return object_; }
-
- private:
-  nb::object object_;
-};
-
 class PythonDecoder final : public Decoder {
  public:
   PythonDecoder(SharedObject declaration, const Settings& design, const DesignContext& context)
@@ -96,9 +81,15 @@ api::Caller caller_with(const nb::list& declarations) {
                          },
                      .takes_arrays = true};
   for (const nb::handle declaration : declarations) {
+    const auto name = nb::cast<std::string>(declaration.attr("name"));
+    if (!caller.decoders.emplace(name, nb::cast<std::string>(declaration.attr("hash"))).second)
+      refuse("there is already a method called {}. Give yours another name.", excerpt(name));
+    if (nb::hasattr(declaration, "kind")) {
+      add_part(declaration, caller.parts);
+      continue;
+    }
     caller.offer(method_of(declaration));
     const Method& method = caller.methods.back();
-    caller.decoders[method.name] = nb::cast<std::string>(declaration.attr("hash"));
     for (const Ladder& ladder : method.ladders({})) {
       for (const std::string& design : ladder) method.parse_design(design);
     }

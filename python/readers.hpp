@@ -33,4 +33,19 @@ struct ReaderHandle : Handle<Reader> {
 
 using ReferenceHandle = Handle<const Reference>;
 
+/// Lends something to Python for the life of this object, however long Python keeps the handle.
+template <typename Lent>
+class Loan {
+ public:
+  explicit Loan(Lent handle) : object_(nb::cast(std::move(handle))) {}
+  Loan(const Loan&) = delete;
+  Loan& operator=(const Loan&) = delete;
+  ~Loan() { nb::inst_ptr<Lent>(object_)->end(); }
+
+  const nb::object& object() const { return object_; }
+
+ private:
+  nb::object object_;
+};
+
 }  // namespace fewread::python

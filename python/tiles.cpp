@@ -8,7 +8,10 @@ struct TileHandle {
   std::shared_ptr<api::EditedTile> state;
 };
 
-TileHandle make_tile(const TextMap& flags, const std::vector<api::CellEdit>& edits, int generation) {
+TileHandle make_tile(const TextMap& flags, const std::vector<api::CellEdit>& edits, int generation,
+                     const nb::list& own) {
+  const api::Offering offering(caller_with(own).parts);
+  const nb::gil_scoped_release others_may_run;
   return {std::make_shared<api::EditedTile>(flags, edits, generation)};
 }
 
@@ -29,8 +32,8 @@ void bind_tiles(nb::module_& module) {
   nb::class_<TileHandle>(module, "Tile")
       .def("describe", [](const TileHandle& tile) { return text_of(tile.state->setup().describe()); })
       .def("faults", faults_of)
-      .def("targets",
-           [](const TileHandle& tile) { return array_of(tile.state->tile().blueprint().weights().unpacked()); })
+      .def("targets", [](const TileHandle& tile) { return array_of(tile.state->believed().weights().unpacked()); })
+      .def("scales", [](const TileHandle& tile) { return tile.state->believed().output_scales(); })
       .def("weights", [](const TileHandle& tile) { return array_of(tile.state->tile().weights()); })
       .def("reader",
            [](const TileHandle& tile) {
@@ -41,7 +44,7 @@ void bind_tiles(nb::module_& module) {
       .def("reference", [](const TileHandle& tile) {
         return ReferenceHandle(std::shared_ptr<const Reference>(tile.state, &tile.state->reference()));
       });
-  module.def("make_tile", make_tile, nb::call_guard<nb::gil_scoped_release>());
+  module.def("make_tile", make_tile);
 }
 
 }  // namespace fewread::python

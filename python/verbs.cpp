@@ -85,6 +85,7 @@ nb::dict call_verb(const std::string& name, const std::vector<std::string>& argu
   }
   std::string format;
   const api::Reply reply = without_gil([&] {
+    const api::Offering offering(caller.parts);
     const api::Verb verb = api::find_verb(name, api::verbs(caller.methods));
     const api::Invocation invocation = api::invocation_of(verb, arguments, flags, caller);
     format = invocation.settings.text("format");
@@ -116,7 +117,9 @@ nb::object multiply_arrays(const Array<float>& a, const Array<float>& b, const s
 }
 
 nb::bytes serve_with(const nb::list& own) {
-  const std::vector<studies::Study> offered = api::all_studies(caller_with(own).methods);
+  const api::Caller caller = caller_with(own);
+  const api::Offering offering(caller.parts);
+  const std::vector<studies::Study> offered = api::all_studies(caller.methods);
   const std::string message = without_gil([&] { return studies::serve_studies(offered).value_or(""); });
   return nb::bytes(message.data(), message.size());
 }

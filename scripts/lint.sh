@@ -26,12 +26,10 @@ while read -r file; do
   esac
 done <<<"$listed"
 
-# A build folder of its own, where nothing is compiled, lists the flags of each source, the tests and benchmarks too.
+# A build folder of its own, where nothing is compiled, lists the flags of each source, the tests too.
 list_compile_commands() {
-  local benchmarks=OFF
-  if [[ -f bench/CMakeLists.txt ]]; then benchmarks=ON; fi
   install_python_tools
-  cmake --preset release -B build/lint -DFEWREAD_TESTS=ON -DFEWREAD_BENCHMARKS="$benchmarks" -DFEWREAD_PYTHON=ON \
+  cmake --preset release -B build/lint -DFEWREAD_TESTS=ON -DFEWREAD_PYTHON=ON \
     -DPython_EXECUTABLE="$venv/bin/python" -DFEWREAD_UNITY=OFF >/dev/null
 }
 

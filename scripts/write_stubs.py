@@ -19,6 +19,7 @@ from typing import Any, Literal, TypeAlias, TypedDict
 from numpy.typing import ArrayLike
 
 from ._decoder import Decoder
+from ._parts import Correction, DeviceLaw, FaultPattern
 from ._reading import Reader
 
 _Path: TypeAlias = str | PathLike[str]
@@ -34,8 +35,15 @@ BY_KIND = {
     "text": "_Path",
     "input": "_Data",
     "energy": "float | str",
+    "conductance": "float | str",
 }
 BY_NAME = {"design": "str | Mapping[str, Any]", "hardware": "str | Reader | Callable[..., Any]"}
+OWN_CLASSES = {
+    "cell": "DeviceLaw",
+    "fault-pattern": "FaultPattern",
+    "corrections": "Correction",
+    "text methods": "Correction",
+}
 # Parameters of the functions themselves, or of no use to them.
 LEFT_OUT = {"locate": {"reference"}, "mma": {"a", "b", "c", "out", "timing"}}
 
@@ -44,6 +52,8 @@ def type_of(option: Option) -> str:
     one = BY_NAME.get(option.name) or BY_KIND.get(option.kind) or f"Literal{option.choices}".replace("'", '"')
     if "omp" in option.choices:
         one = "str | type[Decoder]"
+    if own := OWN_CLASSES.get(option.name if option.kind != "text" else f"text {option.name}"):
+        one = f"str | type[{own}]"
     if option.takes_list:
         one = "str | Iterable[str]" if one.startswith("Literal") else f"{one} | Iterable[{one}]"
     return f"{one} | None"
@@ -63,7 +73,7 @@ def stub() -> str:
     for verb in sorted(OPTIONS):
         inherited = ", ".join(name for verbs, name in bases.items() if verb in verbs)
         own = "\n" + groups[verb,] if (verb,) in groups else " ...\n"
-        text += f"\nclass {verb.title()}Options({inherited}, total=False):{own}"
+        text += f"\nclass {verb.title().replace('-', '')}Options({inherited}, total=False):{own}"
     return text
 
 

@@ -37,7 +37,8 @@ void DeviceDraws::to_weights(std::span<float> conductances, int row) const {
 
 void DeviceDraws::compute(int plane, int index, int row) {
   const int place = (index * 2 + plane) * blueprint_.shape().rows + row;
-  if (devices_.programming_error) programming_stream_.child(place).fill_normal(z_programming_);
+  if (devices_.programming_error || devices_.drift_by(age_))
+    programming_stream_.child(place).fill_normal(z_programming_);
   if (devices_.drift_by(age_)) {
     drift_stream_.child(place).fill_normal(z_);
     if (!field_.empty() && !thermal_) add_scaled(z_, 1, field_.row(row));
@@ -53,14 +54,16 @@ void DeviceDraws::compute(int plane, int index, int row) {
   to_weights(held_, row);
 }
 
-Matrix DeviceDraws::weights(bool as_seen) {
+Matrix DeviceDraws::weights(bool as_seen, std::vector<Matrix>* planes) {
   const chip::CellLayout& layout = blueprint_.layout();
   Matrix cells(blueprint_.shape());
+  if (planes != nullptr) planes->assign(layout.planes(), cells);
   for (int row = 0; row < cells.rows(); ++row) {
     for (int plane = 0; plane < layout.planes(); ++plane) {
       for (int index = 0; index < layout.devices; ++index) {
         compute(plane, index, row);
         add_scaled(cells.row(row), layout.scale(plane, index), as_seen ? seen() : held());
+        if (planes != nullptr) add_scaled((*planes)[plane].row(row), layout.scale(0, index), as_seen ? seen() : held());
       }
     }
   }

@@ -27,7 +27,8 @@ class DeviceDraws {
   std::span<const float> seen() const { return devices_.flicker ? seen_ : held_; }
 
   /// Every cell, from held() or from seen().
-  Matrix weights(bool as_seen);
+  /// `planes`, if given, receives the mean value of each plane's devices.
+  Matrix weights(bool as_seen, std::vector<Matrix>* planes = nullptr);
 
  private:
   void to_weights(std::span<float> conductances, int row) const;

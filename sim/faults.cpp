@@ -35,21 +35,39 @@ std::vector<std::int64_t> clustered_places(Shape shape, int count, Draws& draws)
 }  // namespace
 
 std::vector<Fault> draw_faults(Shape shape, const chip::CellLayout& layout, int count, Stream stream,
-                               chip::FaultModel model) {
+                               const chip::FaultModel& model) {
   const std::optional<Direction> sensed = model.lines();
   const std::int64_t room = sensed ? shape.outputs(*sensed) : shape.cells();
   if (count > room) refuse("{} faults do not fit a tile with room for {}. Give fewer faults.", count, room);
 
   Draws draws(stream);
+  const auto draw_device = [&] {
+    return chip::StuckDevice{.plane = static_cast<int>(draws.below(layout.planes())),
+                             .high = draws.uniform() < model.high_share,
+                             .index = layout.devices > 1 ? static_cast<int>(draws.below(layout.devices)) : 0,
+                             .slice = layout.slices > 1 ? static_cast<int>(draws.below(layout.slices)) : 0};
+  };
+  std::vector<Fault> faults;
+  faults.reserve(count);
+  if (model.own.place) {
+    for (const chip::PlacedFault& placed : model.own.place(shape, count, stream.child("places"))) {
+      chip::StuckDevice device = draw_device();
+      const int number = placed.device.value_or(device.plane + layout.planes() * device.slice);
+      if (number >= layout.planes() * layout.slices) {
+        refuse("{}: a fault is in device {}, but a cell's devices count from 0 to {}. Describe the chip that it is of.",
+               model.own.name, number, layout.planes() * layout.slices - 1);
+      }
+      faults.push_back(
+          {placed.cell,
+           {number % layout.planes(), placed.high.value_or(device.high), device.index, number / layout.planes()}});
+    }
+    return faults;
+  }
   const std::vector<std::int64_t> places = model.pattern == chip::FaultPattern::Clustered
                                                ? clustered_places(shape, count, draws)
                                                : draws.distinct(count, room);
-  std::vector<Fault> faults;
-  faults.reserve(count);
   for (const std::int64_t place : places) {
-    const chip::StuckDevice device{.plane = static_cast<int>(draws.below(layout.planes())),
-                                   .high = draws.uniform() < model.high_share,
-                                   .index = layout.devices > 1 ? static_cast<int>(draws.below(layout.devices)) : 0};
+    const chip::StuckDevice device = draw_device();
     if (!sensed) {
       faults.push_back({{static_cast<int>(place / shape.cols), static_cast<int>(place % shape.cols)}, device});
       continue;

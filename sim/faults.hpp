@@ -15,6 +15,6 @@ struct Fault {
 
 /// Faults in different cells: `count` of them, or every cell of `count` lines.
 std::vector<Fault> draw_faults(Shape shape, const chip::CellLayout& layout, int count, Stream stream,
-                               chip::FaultModel model = {});
+                               const chip::FaultModel& model = {});
 
 }  // namespace fewread::sim

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include "sim/reading.hpp"
+
 namespace fewread::sim {
 
 void StoredReadCount::note(std::uint64_t probe, std::int64_t times_read) {
@@ -13,7 +15,7 @@ void StoredReadCount::note(std::uint64_t probe, std::int64_t times_read) {
 
 Matrix LastCheck::expected(Direction direction, const Matrix& probes) const {
   const Matrix applied = earlier_.blueprint().converters(direction).applied(probes);
-  Matrix outputs = earlier_.multiply(direction, applied);
+  std::vector<NoiseAddress> noise;
   const Stream reads = stream_.child(name_of(direction));
   const int repeats = now_.repeats(direction);
   std::map<std::uint64_t, std::int64_t> times_read;
@@ -22,10 +24,10 @@ Matrix LastCheck::expected(Direction direction, const Matrix& probes) const {
     const std::span<const float> probe = applied.row(p);
     const Stream stream =
         reads.child(std::string_view(reinterpret_cast<const char*>(probe.data()), probe.size_bytes()));
-    disturb(outputs.row(p), probe, earlier_, direction, repeats, stream, times_read[stream.key()]++ * repeats);
+    noise.push_back({stream, times_read[stream.key()]++ * repeats});
     if (asked_ != nullptr) asked_->note(stream.key(), times_read[stream.key()] * repeats);
   }
-  return outputs;
+  return read_tile(earlier_, probes, {direction, repeats, noise, now_.separate_slices()});
 }
 
 }  // namespace fewread::sim

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "core/random.hpp"
 #include "core/reader.hpp"
 #include "sim/tile.hpp"
@@ -12,10 +10,19 @@ namespace fewread::sim {
 class SimulatedReader final : public Reader {
  public:
   /// A decoder is told the converters and the directions of `believed`. That and the tile must outlive this.
-  SimulatedReader(const Tile& tile, const chip::Blueprint& believed, Stream stream)
-      : Reader(believed.shape(), believed.chip().forward_only), tile_(tile), believed_(believed), stream_(stream) {}
+  /// `separate_slices` is as in ReadOrder.
+  SimulatedReader(const Tile& tile, const chip::Blueprint& believed, Stream stream, int separate_slices = 0)
+      : Reader({believed.shape().rows * std::max(separate_slices, 1), believed.shape().cols},
+               believed.chip().forward_only),
+        tile_(tile),
+        believed_(believed),
+        stream_(stream),
+        separate_slices_(separate_slices) {}
 
-  OutputRange range(Direction direction) const override { return believed_.converters(direction).known(); }
+  OutputRange range(Direction direction) const override { return believed_.range(direction, separate_slices_); }
+  int separate_slices() const { return separate_slices_; }
+  /// The operations that the reads so far took of the array.
+  Both<double> phases() const { return phases_; }
   /// The repeats of the latest read in this direction.
   int repeats(Direction direction) const { return repeats_[direction]; }
 
@@ -25,12 +32,10 @@ class SimulatedReader final : public Reader {
   const Tile& tile_;
   const chip::Blueprint& believed_;
   Stream stream_;
+  int separate_slices_;
   Both<int> repeats_{1, 1};
+  Both<double> phases_;
+  std::int64_t probes_read_ = 0;
 };
-
-/// Turns the exact products of one probe, as the DAC applied it, into the mean of `repeats` reads of this tile. Repeat
-/// r draws its noise from stream.child(first + r).
-void disturb(std::span<float> outputs, std::span<const float> probe, const Tile& tile, Direction direction, int repeats,
-             Stream stream, std::int64_t first);
 
 }  // namespace fewread::sim

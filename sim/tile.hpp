@@ -8,6 +8,12 @@
 
 namespace fewread::sim {
 
+/// The errors of the ADC behind each output. Each list is empty where the chip has no such error.
+struct Channels {
+  std::vector<float> gains;
+  std::vector<float> offsets;  ///< in the units of the outputs
+};
+
 /// One physical tile: the truth. Decoders see it only through a SimulatedReader. A copy has the same devices.
 class Tile {
  public:
@@ -22,7 +28,10 @@ class Tile {
   Moment moment() const { return moment_; }
   /// The chip's, unless a study's grid has set another.
   const chip::ReadNoise& noise() const { return noise_; }
-  void set_cell_noise(double noise) { noise_.cell = noise; }
+  void set_cell_noise(double noise);
+  const Channels& channels(Direction direction) const { return channels_[direction]; }
+  /// A tile for each of the blueprint's slices. If there are any, they hold the devices, and it is they that are read.
+  const std::vector<Tile>& slices() const { return slices_; }
   /// The same devices and faults at another age or check.
   void set_moment(Moment moment);
 
@@ -34,12 +43,14 @@ class Tile {
   void remap(Direction sensed, int line);
 
   /// The products at this check, with 1/f noise and IR drop, but no read noise and no converters.
-  Matrix multiply(Direction direction, const Matrix& probes) const;
+  /// `earlier` is as in WiredArrays::multiply. The weights must not be sliced.
+  Matrix multiply(Direction direction, const Matrix& probes, std::int64_t earlier = 0) const;
   /// The effective weights, faults included, without 1/f noise.
   Matrix weights() const;
   /// The same with this check's 1/f noise.
   Matrix seen_weights() const;
-  /// What a network computes with: the weights behind the wires, with this check's 1/f noise or without.
+  /// What a network computes with: the weights behind the wires, the ADCs' gains and the outputs' scales, with this
+  /// check's 1/f noise or without.
   Matrix inference_weights(bool as_seen) const;
 
  private:
@@ -47,7 +58,12 @@ class Tile {
     return {*blueprint_, stream_, scenario_.kind == chip::Scenario::Kind::Temperature, field_, moment_};
   }
   const chip::Crossbar& healthy() const { return healthy_ ? *healthy_ : blueprint_->crossbar(); }
+  chip::Crossbar wired_devices(bool as_seen) const;
+  void draw_channels();
   void update_faults(size_t first);
+  void rewire();
+  /// The weights that each slice's matrix adds up to.
+  Matrix sum_of_slices(const auto& matrix_of) const;
   void remove_faults(const auto& matches);
 
   std::shared_ptr<const chip::Blueprint> blueprint_;
@@ -59,6 +75,9 @@ class Tile {
   std::shared_ptr<const chip::Crossbar> healthy_;  ///< as seen at this check; null for ideal cells
   std::vector<Fault> faults_;
   std::vector<chip::Change> changes_;  ///< for each fault, from healthy(): a stuck device has no 1/f noise
+  std::shared_ptr<const chip::WiredArrays> arrays_;  ///< with those changes, where the wires are solved
+  Both<Channels> channels_;
+  std::vector<Tile> slices_;
 };
 
 }  // namespace fewread::sim

@@ -12,8 +12,8 @@ class TileAccess {
   /// With an `earlier` tile, the reference is the stored reads of that one, and otherwise `model`. Every argument must
   /// outlive this, as must `asked`, which LastCheck fills.
   TileAccess(const Tile& tile, const std::optional<Tile>& earlier, const chip::Blueprint& believed,
-             const Reference& model, Stream stream, StoredReadCount* asked = nullptr)
-      : model_(model), reader_(tile, believed, stream.child("noise")) {
+             const Reference& model, Stream stream, StoredReadCount* asked = nullptr, int separate_slices = 0)
+      : model_(model), reader_(tile, believed, stream.child("noise"), separate_slices) {
     if (earlier) last_check_.emplace(*earlier, model, reader_, stream.child("earlier noise"), asked);
   }
   TileAccess(const TileAccess&) = delete;

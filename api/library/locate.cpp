@@ -30,6 +30,7 @@ class ScaledReference final : public Reference {
       for (Both<Matrix>& plane : cells_.planes) {
         for (const Direction d : kDirections) plane[d] *= scale_;
       }
+      cells_.bias *= scale_;
       for (StuckMode& mode : cells_.modes) mode.rail *= scale_;
     });
     return cells_;

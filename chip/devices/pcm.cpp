@@ -1,24 +1,12 @@
 // The statistical model of phase-change memory of Nandakumar et al. (2019) and Joshi et al. (2020).
-#include <fmt/format.h>
 #include <algorithm>
 #include <cmath>
 
-#include "chip/device_file.hpp"
-#include "chip/device_law.hpp"
+#include "chip/devices/forms.hpp"
 #include "core/vector_math.hpp"
 
 namespace fewread::chip {
 namespace {
-
-/// clip(offset + slope ln r, low, high), where r is a device's target over g_max.
-struct LogLaw {
-  float offset = 0;
-  float slope = 0;
-  float low = 0;
-  float high = 0;
-
-  float operator()(float log_ratio) const { return std::min(std::max(offset + slope * log_ratio, low), high); }
-};
 
 // The loops work on local copies of the constants, so that the compiler may vectorize them.
 class PcmLaw final : public DeviceLaw {
@@ -27,9 +15,14 @@ class PcmLaw final : public DeviceLaw {
     name = "PCM";
     read(builtin, builtin);
     if (!own.empty()) read(own, builtin);
-    constexpr double kBoltzmannEv = 8.617333262e-5;
-    warming = {std::exp(activation_ev_ / kBoltzmannEv * (1 / reference_kelvin_ - 1 / hot_kelvin_)),
-               gain_per_kelvin_ * rise_kelvin_};
+    warming = temperatures_.warming();
+    flickers = clamps = true;
+  }
+
+  /// As in AIHWKit, the programming error keeps its share of g_max.
+  void set_range(float low, float high) override {
+    for (float& coefficient : programming_) coefficient *= high / g_max;
+    DeviceLaw::set_range(low, high);
   }
 
   /// g0 = max(0, target + (a + b r + c r^2) z).
@@ -43,11 +36,12 @@ class PcmLaw final : public DeviceLaw {
   }
 
   /// g = g0 (1 + age / first_read)^-nu, with nu = |mean(r) + spread(r) z|.
-  void drift(In targets, In programmed, In z, double age, Out held) const override {
+  void drift(const Written& devices, double age, Out held) const override {
+    const auto [targets, programmed, z_programming, z] = devices;
     const auto log_time = static_cast<float>(std::log1p(age / first_read));
     const LogLaw mean = exponent_mean_;
     const LogLaw spread = exponent_spread_;
-    log_ratios(targets, held);
+    log_ratios(targets, g_max, held);
     for (size_t j = 0; j < held.size(); ++j) held[j] = -log_time * std::abs(mean(held[j]) + spread(held[j]) * z[j]);
     exp_in_place(held);
     for (size_t j = 0; j < held.size(); ++j) held[j] *= programmed[j];
@@ -55,9 +49,9 @@ class PcmLaw final : public DeviceLaw {
 
   /// min(most, scale / max((g0 / g_max)^power, floor)) sqrt(ln((age + first_read + read_time) / (2 read_time))).
   void flicker(In programmed, double age, Out shares) const override {
-    const auto growth = static_cast<float>(std::sqrt(std::log((age + first_read + read_time_) / (2 * read_time_))));
+    const float growth = flicker_growth(age, first_read, read_time_);
     const auto [scale, power, floor, most] = flicker_;
-    log_ratios(programmed, shares);
+    log_ratios(programmed, g_max, shares);
     for (float& value : shares) value *= power;
     exp_in_place(shares);
     for (float& value : shares) value = std::max(value, floor);
@@ -66,17 +60,7 @@ class PcmLaw final : public DeviceLaw {
   }
 
  private:
-  void log_ratios(In conductances, Out logs) const {
-    constexpr float kLeastRatio = 1e-7F;
-    const float most = g_max;
-    for (size_t j = 0; j < logs.size(); ++j) logs[j] = std::max(conductances[j] / most, kLeastRatio);
-    log_in_place(logs);
-  }
-
   DeviceConstants constants() {
-    static constexpr std::array<PhysicalUnit, 1> kKelvin{{{"K"}}};
-    static constexpr std::array<PhysicalUnit, 1> kPerKelvin{{{"/K"}}};
-    static constexpr std::array<PhysicalUnit, 2> kElectronvolts{{{"meV", 1e-3}, {"eV"}}};
     DeviceConstants all{{"conductance.g_min", {&g_min, 0, 1e6, kMicrosiemens}},
                         {"conductance.g_max", {&g_max, 1e-6, 1e6, kMicrosiemens}},
                         {"programming_error.constant", {programming_.data(), 0, 1e6, kMicrosiemens}},
@@ -87,19 +71,10 @@ class PcmLaw final : public DeviceLaw {
                         {"flicker_noise.scale", {&flicker_.scale, 0, 10}},
                         {"flicker_noise.power", {&flicker_.power, 0, 4}},
                         {"flicker_noise.floor", {&flicker_.floor, 1e-9, 1}},
-                        {"flicker_noise.most", {&flicker_.most, 0, 10}},
-                        {"temperature.activation_energy", {&activation_ev_, 0, 5, kElectronvolts}},
-                        {"temperature.reference", {&reference_kelvin_, 100, 1000, kKelvin}},
-                        {"temperature.operating", {&hot_kelvin_, 100, 1000, kKelvin}},
-                        {"temperature.rise", {&rise_kelvin_, 0, 500, kKelvin}},
-                        {"temperature.gain", {&gain_per_kelvin_, -0.1, 0.1, kPerKelvin}}};
-    for (const auto& [part, law] : {std::pair("mean", &exponent_mean_), {"spread", &exponent_spread_}}) {
-      const std::string path = fmt::format("drift.{}.", part);
-      all[path + "offset"] = {&law->offset, -1, 1};
-      all[path + "slope"] = {&law->slope, -1, 1};
-      all[path + "low"] = {&law->low, 0, 1};
-      all[path + "high"] = {&law->high, 0, 1};
-    }
+                        {"flicker_noise.most", {&flicker_.most, 0, 10}}};
+    temperatures_.add_to(all);
+    exponent_mean_.add_to(all, "drift.mean");
+    exponent_spread_.add_to(all, "drift.spread");
     return all;
   }
 
@@ -127,11 +102,7 @@ class PcmLaw final : public DeviceLaw {
     float most = 0;
   } flicker_;
   double read_time_ = 0;
-  double activation_ev_ = 0;
-  double reference_kelvin_ = 0;
-  double hot_kelvin_ = 0;
-  double rise_kelvin_ = 0;
-  double gain_per_kelvin_ = 0;
+  Temperatures temperatures_;
 };
 
 }  // namespace

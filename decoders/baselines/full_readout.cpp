@@ -52,18 +52,23 @@ class FullReadout final : public FixedDecoder {
 
     const double error = error_of_cell(noise, probes.cols(), readings.repeats);
     const double visible = request.visible * reference.top();
-    const auto limit = static_cast<float>(least_listed(error, visible, reference.shape()));
+    const double noise_limit = limit_of_noise(error, reference.shape());
+    const Cell farthest{reference.shape().rows - 1, reference.shape().cols - 1};
+    const auto lowest =
+        static_cast<float>(least_listed(noise_limit, error, visible * reference.cells().reach_at(0, farthest)));
 
     FaultMap map;
     for (int input = 0; input < deviations.rows(); ++input) {
-      if (max_abs(deviations.row(input)) <= limit) continue;
+      if (max_abs(deviations.row(input)) <= lowest) continue;
       for (int output = 0; output < deviations.cols(); ++output) {
         const float deviation = deviations(input, output);
-        if (std::abs(deviation) <= limit) continue;
+        if (std::abs(deviation) <= lowest) continue;
         const Cell cell = Cell::at(direction_, output, input);
+        const double visible_here = visible * reference.cells().reach_at(0, cell);
+        if (std::abs(deviation) <= least_listed(noise_limit, error, visible_here)) continue;
         const auto explains = [&](const StuckMode& mode) {
           const float stuck = reference.cells().deviation(mode, cell);
-          return std::abs(stuck) >= visible && std::abs(deviation - stuck) <= 4 * error;
+          return std::abs(stuck) >= visible_here && std::abs(deviation - stuck) <= 4 * error;
         };
         if (!knows_rails_ || std::ranges::any_of(reference.cells().modes, explains))
           map.cells.push_back({cell, deviation});
@@ -74,8 +79,12 @@ class FullReadout final : public FixedDecoder {
 
   ListingChance listing_chance(const Reference& reference, const Request& request) const override {
     const double error = error_of_cell(request.noise.value_or(Noise{}), reference.shape().inputs(direction_), repeats_);
-    const double limit = least_listed(error, request.visible * reference.top(), reference.shape());
-    return [=](Cell /*cell*/, double deviation) { return normal_below((std::abs(deviation) - limit) / error); };
+    const double noise_limit = limit_of_noise(error, reference.shape());
+    const double visible = request.visible * reference.top();
+    return [=, this, &cells = reference.cells()](Cell cell, double deviation) {
+      return normal_below((std::abs(deviation) - least_listed(noise_limit, error, visible * cells.reach_at(0, cell))) /
+                          error);
+    };
   }
 
  private:
@@ -85,10 +94,13 @@ class FullReadout final : public FixedDecoder {
     return std::sqrt(fresh + noise.fixed);
   }
 
-  double least_listed(double error, double visible, Shape shape) const {
-    const double z = two_sided_threshold(kReadoutFalseAlarms / static_cast<double>(shape.cells()));
+  static double limit_of_noise(double error, Shape shape) {
+    return error * two_sided_threshold(kReadoutFalseAlarms / static_cast<double>(shape.cells()));
+  }
+
+  double least_listed(double noise_limit, double error, double visible) const {
     // Where the rails decide what is visible, a fault may be measured a little below that.
-    return std::max(z * error, knows_rails_ ? visible - 4 * error : visible);
+    return std::max(noise_limit, knows_rails_ ? visible - 4 * error : visible);
   }
 
   Direction direction_;

@@ -60,8 +60,10 @@ Method omp_method(Sides sides) {
           .needs_bound = true,
           .design_options = {reads_option("16"), probe_family_option("dense")},
           .ladders = published_ladders,
-          .make = [sides](const Settings& design,
-                          const DesignContext&) { return std::make_shared<Omp>(ProbePlan(design, sides)); },
+          .make =
+              [sides](const Settings& design, const DesignContext& context) {
+                return std::make_shared<Omp>(ProbePlan(design, sides, context.inputs));
+              },
           .for_any_probes = std::make_shared<Omp>(ProbePlan({}, "dense"))};
 }
 
@@ -71,11 +73,12 @@ Method tuned_omp_method(Sides sides) {
   if (sides == Sides::Both) method.forward_form += "-tuned";
   method.summary = "the published pursuit, at any read count and with coded probes";
   method.calibration_f1 = kOwnCalibrationF1;
-  method.ladders = [](const DesignContext& context) {
+  method.ladders = [sides](const DesignContext& context) {
     std::vector<Ladder> ladders;
     for (const char* family : {"dense", "coded", "graded"})
       ladders.push_back(every_read_count(context.shape.cols, family));
-    return ladders;
+    if (context.inputs.one_level) ladders.pop_back();
+    return with_phased(ladders, context, sides == Sides::Forward);
   };
   return method;
 }

@@ -12,7 +12,8 @@
 namespace fewread::decoders {
 namespace {
 
-/// In units of the largest weight: an output that takes about six aligned faults, and a mean square that takes twenty.
+/// In units of half the largest deviation: an output that takes about six aligned faults, and a mean square that takes
+/// twenty.
 constexpr double kHugeOutput = 9;
 constexpr double kHugeMeanSquare = 24;
 /// A dead line's energy is at least this many times that of a quiet line.
@@ -61,15 +62,15 @@ bool stuck_on_one_rail(const Matrix& probes, const Matrix& residuals, Line line,
                        const Prior& prior) {
   if (probes.rows() < kLeastReadsForRail) return false;
   const CellModel& model = prior.reference->cells();
+  std::vector<float> scratch;
   // The last test bounds the chance that the outputs of a few faults would point so nearly the same way by accident.
   return std::ranges::any_of(model.modes, [&](const StuckMode& mode) {
     double before = 0;
     double after = 0;
+    const RailDeviations rail = prior.deviations(mode, line, scratch);
     for (int p = 0; p < probes.rows(); ++p) {
       const double sum = std::reduce(probes.row(p).begin(), probes.row(p).end());
-      const double stuck =
-          mode.scale *
-          (mode.rail * sum - prior.gain * dot(probes.row(p), model.planes[mode.plane][line.sensed].row(line.index)));
+      const double stuck = prior.reference->top() * (rail.offset * sum + rail.slope * dot(probes.row(p), rail.values));
       before += std::pow(residuals(p, line.index), 2) / variances[p];
       after += std::pow(residuals(p, line.index) - stuck, 2) / variances[p];
     }
@@ -82,7 +83,7 @@ bool stuck_on_one_rail(const Matrix& probes, const Matrix& residuals, Line line,
 
 void find_dead_lines(const Probes& probes, const Both<Matrix>& residuals, const LineWeights& weights,
                      const Prior& prior, std::vector<Line>& dead) {
-  const double top = prior.reference->top();
+  const double top = prior.reference->top() * largest_deviation(*prior.reference) / 2;
   for (const Direction d : kDirections) {
     const Matrix& reads = residuals[d];
     if (reads.rows() == 0) continue;

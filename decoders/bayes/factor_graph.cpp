@@ -44,8 +44,7 @@ FactorGraph::FactorGraph(Evidence evidence, Prior prior)
   const CellModel& model = prior_.reference->cells();
 
   for (const StuckMode& mode : model.modes) {
-    rails_.push_back({&model.planes[mode.plane], prior_.offset(mode), prior_.slope(mode),
-                      static_cast<float>(std::log(mode.share * (1 - prior_.off_rail_share)))});
+    rails_.push_back({mode, static_cast<float>(std::log(mode.share * (1 - prior_.off_rail_share)))});
   }
   for (const Candidate& sure : prior_.sure) unexplained_.subtract(sure.cell, sure.deviation);
   for (const Direction d : kDirections) {
@@ -121,8 +120,9 @@ void FactorGraph::wake(Line line) {
   for (int mode = 0; mode < modes(); ++mode) {
     const bool on_rail = mode + 1 < modes();
     if (on_rail) {
-      std::ranges::fill(factor.deviations.row(mode), rails_[mode].offset);
-      add_scaled(factor.deviations.row(mode), rails_[mode].slope, (*rails_[mode].plane)[d].row(line.index));
+      const RailDeviations rail = prior_.deviations(rails_[mode].mode, line, scratch_);
+      std::ranges::fill(factor.deviations.row(mode), rail.offset);
+      add_scaled(factor.deviations.row(mode), rail.slope, rail.values);
     }
     weigh_hypotheses(factor.log_weights.row(mode), on_rail ? rails_[mode].log_share : 0,
                      on_rail ? zeros : node.off_rail_prior, factor.deviations.row(mode), {crossing, strengths});
@@ -155,8 +155,9 @@ void FactorGraph::weigh_quiet_cells() {
     const Signal signal{correlations, strengths};
     cells.reset(correlations.size());
     for (const Rail& rail : rails_) {
-      add_lone_odds(cells, density + rail.log_share, rail.offset, rail.slope, (*rail.plane)[d].row(line), signal,
-                    prior_.visible);
+      const RailDeviations own = prior_.deviations(rail.mode, {d, line}, scratch_);
+      add_lone_odds(cells, density + rail.log_share, own.offset, own.slope, own.values, signal,
+                    prior_.visible_on({d, line}));
     }
     square_and_divide(correlations, strengths, 0);
     const float* quiet = quiet_[opposite(d)].data();

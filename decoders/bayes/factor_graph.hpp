@@ -24,11 +24,8 @@ class FactorGraph {
   Posterior posterior() const;
 
  private:
-  /// A rail as a function of a plane's value v: the deviation is offset + slope v.
   struct Rail {
-    const Both<Matrix>* plane;
-    float offset;
-    float slope;
+    StuckMode mode;
     float log_share;
   };
 
@@ -69,6 +66,7 @@ class FactorGraph {
   double thin_any_ = 0;
   double thin_visible_ = 0;
   std::vector<float> messages_;
+  std::vector<float> scratch_;
 };
 
 }  // namespace fewread::decoders

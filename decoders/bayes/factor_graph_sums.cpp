@@ -62,7 +62,7 @@ Posterior FactorGraph::sums(bool with_candidates) const {
       const LineFactor& factor = node.factor;
       cells.reset(factor.correlations.size());
       for (int mode = 0; mode < modes(); ++mode)
-        add_odds(cells, factor.odds.row(mode), factor.deviations.row(mode), prior_.visible);
+        add_odds(cells, factor.odds.row(mode), factor.deviations.row(mode), prior_.visible_on(factor.line));
       const Doubt doubt = close_cells(cells, d == Direction::Forward ? quiet_.transposed : every,
                                       posterior.lines[opposite(d)], noticed);
       posterior.lines[d].add(factor.line.index, doubt);

@@ -43,8 +43,8 @@ class Bayes final : public FixedDecoder {
 
 class Adaptive final : public Decoder {
  public:
-  Adaptive(const Settings& design, Sides sides)
-      : most_reads_(design.count("reads")), doubt_(design.number("doubt")), sides_(sides) {}
+  Adaptive(const Settings& design, Sides sides, InputLimits limits)
+      : most_reads_(design.count("reads")), doubt_(design.number("doubt")), sides_(sides), limits_(limits) {}
 
   FaultMap locate(Reader& reader, const Reference& reference, const Request& request, Stream stream) const override {
     const Shape shape = reader.shape();
@@ -63,10 +63,10 @@ class Adaptive final : public Decoder {
         const Direction direction = transposed ? Direction::Transposed : Direction::Forward;
         const bool may_be_short = !inference.dead_lines().empty() && dense_reads < kReadsOfDeadLine;
         go_dense = go_dense || may_be_short || (wandering && read % (2 * kDenseRun) < kDenseRun);
-        Matrix probe =
-            go_dense ? random_signs(1, shape.inputs(direction), read == 0 ? stream : stream.child(read))
-                     : choose_probe(inference.posterior(), direction,
-                                    {noise.cell / unit, noise.output / unit, noise.fixed / unit}, stream.child(read));
+        Matrix probe = go_dense ? random_signs(1, shape.inputs(direction), read == 0 ? stream : stream.child(read))
+                                : choose_probe(inference.posterior(), direction,
+                                               {noise.cell / unit, noise.output / unit, noise.fixed / unit}, limits_,
+                                               stream.child(read));
         dense_reads += std::ranges::count(probe.values(), 0) == 0 ? 1 : 0;
         for (const Line dead : inference.dead_lines()) {
           if (dead.sensed != direction && !may_be_short) probe(0, dead.index) = 0;
@@ -93,6 +93,7 @@ class Adaptive final : public Decoder {
   int most_reads_;
   double doubt_;
   Sides sides_;
+  InputLimits limits_;
 };
 
 /// From loose to strict: in small steps while a step is a fraction of a read, then in large ones.
@@ -114,13 +115,16 @@ Method bayes_method(Sides sides) {
           .calibration_f1 = kOwnCalibrationF1,
           .design_options = {reads_option("16"), probe_family_option("graded")},
           .ladders =
-              [](const DesignContext& context) {
+              [both](const DesignContext& context) {
                 std::vector<Ladder> ladders{every_read_count(context.shape.cols)};
-                if (context.noisy_outputs) ladders.push_back(every_read_count(context.shape.cols, "coded"));
-                return ladders;
+                if (context.noisy_outputs && !context.inputs.one_level)
+                  ladders.push_back(every_read_count(context.shape.cols, "coded"));
+                return with_phased(ladders, context, !both);
               },
-          .make = [sides](const Settings& design,
-                          const DesignContext&) { return std::make_shared<Bayes>(ProbePlan(design, sides)); },
+          .make =
+              [sides](const Settings& design, const DesignContext& context) {
+                return std::make_shared<Bayes>(ProbePlan(design, sides, context.inputs));
+              },
           .weighs_rails = true,
           .for_any_probes = std::make_shared<Bayes>(ProbePlan({}, "dense"))};
 }
@@ -136,8 +140,10 @@ Method adaptive_method(Sides sides) {
               {reads_option("64"),
                option::fraction("doubt", "stop when the expected F1 is within this of 1", 0, 1).by_default("0.01")},
           .ladders = doubt_ladder,
-          .make = [sides](const Settings& design,
-                          const DesignContext&) { return std::make_shared<Adaptive>(design, sides); },
+          .make =
+              [sides](const Settings& design, const DesignContext& context) {
+                return std::make_shared<Adaptive>(design, sides, context.inputs);
+              },
           .weighs_rails = true,
           .for_any_probes = std::make_shared<Bayes>(ProbePlan({}, "dense"))};
 }

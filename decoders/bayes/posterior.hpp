@@ -16,6 +16,13 @@ struct Candidate {
   float off_rail = 0;     ///< the share of the probability in which the cell is not on a rail
 };
 
+/// offset + slope times each value.
+struct RailDeviations {
+  float offset = 0;
+  float slope = 0;
+  std::span<const float> values;
+};
+
 /// What is assumed of faults before the reads are weighed. The decoder learns all of it from the reads.
 struct Prior {
   const Reference* reference = nullptr;
@@ -27,11 +34,12 @@ struct Prior {
   double wander = 0;            ///< variance of healthy cells that the reference does not account for
   std::vector<Candidate> sure;  ///< from an earlier pass; they set the deviations that off-rail hypotheses take
 
-  /// The deviation of a cell that sticks in this mode is offset(mode) + slope(mode) times its plane's value.
-  float offset(const StuckMode& mode) const {
-    return mode.scale * mode.rail / reference->top() - std::abs(mode.scale) * shift;
-  }
-  float slope(const StuckMode& mode) const { return -mode.scale * gain / reference->top(); }
+  /// Of a cell that sticks in this mode, as the reads see it.
+  float deviation(const StuckMode& mode, Cell cell) const;
+  /// The same for each cell of a line. The result may lie in `scratch`.
+  RailDeviations deviations(const StuckMode& mode, Line line, std::vector<float>& scratch) const;
+  /// The least deviation of a visible fault on this line, behind its wires.
+  float visible_on(Line line) const;
 };
 
 /// A candidate below this is never worth reporting.
@@ -55,5 +63,8 @@ inline constexpr float kOffRailRange = 2;
 /// The prior on the number of faults is a gamma mixture of Poissons with this shape and rate: nearly scale-free.
 inline constexpr double kFaultsShape = 0.5;
 inline constexpr double kFaultsRate = 0.1;
+
+/// In units of the largest weight, the furthest that a stuck device can move a cell; at least 2, as in offset encoding.
+float largest_deviation(const Reference& reference);
 
 }  // namespace fewread::decoders

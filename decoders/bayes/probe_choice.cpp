@@ -67,6 +67,36 @@ std::vector<float> amplitudes(const Doubts& doubts, const Noise& noise) {
   return best.squares;
 }
 
+/// The same aim where a line is driven in full or not at all: the best number of the most promising lines.
+std::vector<float> on_or_off(const Doubts& doubts, const Noise& noise) {
+  std::vector<int> order(doubts.variance.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, std::greater<>(), [&](int j) { return doubts.power[j]; });
+  std::pair<double, size_t> best{-1, 0};
+  for (size_t count = order.size(); count > 0; count = count * 2 / 3) {
+    double resolved = 0;
+    for (const int j : std::span(order).first(count)) {
+      const double doubt = doubts.variance[j] + 1e-12;
+      resolved -=
+          doubt * std::expm1(-kResolving * doubts.power[j] / doubt / noise.variance(static_cast<double>(count)));
+    }
+    best = std::max(best, {resolved, count});
+  }
+  std::vector<float> sizes(order.size());
+  for (const int j : std::span(order).first(best.second)) sizes[j] = 1;
+  return sizes;
+}
+
+/// Rests the groups of lines whose doubt is not worth a phase.
+void rest_idle_groups(InputLimits limits, const Doubts& doubts, std::vector<float>& sizes) {
+  constexpr float kWorthAPhase = 0.1F;  // of the most that any group is worth
+  const size_t width = limits.group(static_cast<int>(sizes.size()));
+  std::vector<float> worth(limits.groups(static_cast<int>(sizes.size())));
+  for (size_t j = 0; j < sizes.size(); ++j) worth[j / width] += sizes[j] > 0 ? doubts.variance[j] : 0;
+  const float least = kWorthAPhase * std::ranges::max(worth);
+  for (size_t j = 0; j < sizes.size(); ++j) sizes[j] = worth[j / width] < least ? 0 : sizes[j];
+}
+
 /// For each sensed line, how much of its rival explanations lands on each output value: a sum of Bhattacharyya kernels,
 /// exp(-difference^2 / 8 variance), weighted by the roots of their probabilities.
 class Crowding {
@@ -101,10 +131,14 @@ class Crowding {
 
 }  // namespace
 
-Matrix choose_probe(const Posterior& posterior, Direction direction, const Noise& noise, Stream stream) {
+Matrix choose_probe(const Posterior& posterior, Direction direction, const Noise& noise, InputLimits limits,
+                    Stream stream) {
   const Doubts& doubts = posterior.lines[opposite(direction)];
   const Doubts& sensed = posterior.lines[direction];
-  const std::vector<float> sizes = amplitudes(doubts, noise);
+  std::vector<float> sizes = limits.one_level ? on_or_off(doubts, noise) : amplitudes(doubts, noise);
+  rest_idle_groups(limits, doubts, sizes);
+  // With one level, signs are all that can part rivals, and are worth their second phase.
+  const bool one_sign = limits.one_sign && !limits.one_level;
   const int inputs = static_cast<int>(sizes.size());
   const auto deviation_of_noise = static_cast<float>(std::sqrt(noise.variance(energy(sizes))));
 
@@ -124,12 +158,12 @@ Matrix choose_probe(const Posterior& posterior, Direction direction, const Noise
   Matrix probe(1, inputs);
   stream.fill_signs(probe.values());
   for (const int j : order) {
-    const float first = probe(0, j) * sizes[j];
+    const float first = one_sign ? sizes[j] : probe(0, j) * sizes[j];
     // A lower level parts rivals only where the signal is several times the noise.
     const float steps = sizes[j] * std::sqrt(doubts.power[j] / (doubts.variance[j] + 1e-12F)) / deviation_of_noise;
-    const int levels = std::clamp(static_cast<int>(steps), 1, 16);
+    const int levels = std::clamp(static_cast<int>(steps), 1, limits.one_level ? 1 : 16);
     std::pair<float, float> best{INFINITY, first};
-    for (int option = 0; option < 2 * levels && !on_input[j].empty(); ++option) {
+    for (int option = 0; option < 2 * levels && !on_input[j].empty(); option += one_sign ? 2 : 1) {
       const float level =
           first * (option % 2 == 0 ? 1.0F : -1.0F) * (1 - static_cast<float>(option >> 1) / static_cast<float>(levels));
       float cost = 0;

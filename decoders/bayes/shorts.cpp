@@ -9,8 +9,8 @@
 namespace fewread::decoders {
 namespace {
 
-/// In units of the largest weight. No rail is further than 2 from a cell.
-constexpr float kLeastShort = 3.5F;
+/// As a multiple of the largest deviation that a rail can give.
+constexpr float kLeastShort = 1.75F;
 constexpr int kLeastReadsForShort = 4;
 
 double squares_on_line(const Matrix& residuals, int line) {
@@ -24,8 +24,9 @@ double squares_on_line(const Matrix& residuals, int line) {
 bool fit_shorts(const Probes& probes, const Both<Matrix>& left, const Reference& reference,
                 std::vector<Candidate>& shorts) {
   const float top = reference.top();
+  const float least = kLeastShort * largest_deviation(reference) * top;
   const int reads = probes.forward.rows() + probes.transposed.rows();
-  const bool huge = std::max(left.forward.max_abs(), left.transposed.max_abs()) > kLeastShort * top / 2;
+  const bool huge = std::max(left.forward.max_abs(), left.transposed.max_abs()) > least / 2;
   if (reads < kLeastReadsForShort || (!huge && shorts.empty())) return !shorts.empty();
 
   Evidence evidence{reference.shape(), probes, left};
@@ -41,7 +42,7 @@ bool fit_shorts(const Probes& probes, const Both<Matrix>& left, const Reference&
   for (const Direction d : kDirections) {
     const std::vector<float> energies = column_energies(evidence.residuals[d], evidence.shape.outputs(d));
     for (int line = 0; line < std::ssize(energies); ++line) {
-      if (energies[line] < std::pow(kLeastShort * top, 2)) continue;
+      if (energies[line] < std::pow(least, 2)) continue;
       const BestInput best = best_input(evidence, {d, line});
       const Cell cell = Cell::at(d, line, best.input);
       const double unexplained = 1 - best.score / (squares_on_line(evidence.residuals.forward, cell.row) +
@@ -49,7 +50,7 @@ bool fit_shorts(const Probes& probes, const Both<Matrix>& left, const Reference&
       // The chance that the outputs of a dead line, or of several faults, point so nearly along some cell's signature.
       const double accident = std::pow(std::max(unexplained, 0.0), (reads - 1) / 2.0) * evidence.shape.inputs(d);
       const float deviation = fitted(cell);
-      if (!(std::abs(deviation) > kLeastShort * top && unexplained < 0.2 && accident < 1e-3)) continue;
+      if (!(std::abs(deviation) > least && unexplained < 0.2 && accident < 1e-3)) continue;
       shorts.push_back({.cell = cell, .probability = 1, .deviation = deviation / top, .off_rail = 1});
       evidence.subtract(cell, deviation);
     }

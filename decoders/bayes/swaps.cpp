@@ -24,7 +24,7 @@ Fit fit_cell(Cell cell, double correlation, double strength, const Prior& prior)
   Fit fit{.cell = cell, .deviation = static_cast<float>(correlation / strength)};
   const CellModel& model = prior.reference->cells();
   for (const StuckMode& mode : model.modes) {
-    const float e = prior.offset(mode) + prior.slope(mode) * model.planes[mode.plane].forward[cell];
+    const float e = prior.deviation(mode, cell);
     const double weight = mode.share * std::exp(e * (correlation - e * strength / 2) - bound);
     sum += weight;
     if (weight > best) fit.deviation = e;

@@ -124,11 +124,9 @@ PossibleFaults::PossibleFaults(const Leftover& left, double visible, double high
     for (const StuckMode& mode : model.modes) {
       const double weight = believed_share(model, mode, high_share);
       const bool high = is_high(model, mode);
-      const double offset = left.level.offset(mode);
-      const double slope = left.level.slope(mode);
       for (const Cell cell : cells) {
-        const double deviation = offset + slope * model.planes[mode.plane].forward[cell];
-        if (std::abs(deviation) < visible || deviation == 0 || weight == 0) continue;
+        const double deviation = left.deviation(mode, cell);
+        if (std::abs(deviation) < visible * model.reach_at(mode.plane, cell) || deviation == 0 || weight == 0) continue;
         faults_.push_back({cell, deviation, weight, mode.share, high});
         visible_share_ += weight / sampled_cells_;
       }
@@ -197,6 +195,7 @@ Coverage PossibleFaults::ruled_out(const Leftover& left, double density) const {
   CellOdds cells;
   std::vector<float> correlations;
   std::vector<float> strengths;
+  std::vector<float> scratch;
   // A fault that is plain on its column and not placed would count once for every row.
   std::vector<float> quiet(evidence.shape.cols);
   std::ranges::transform(left.loudness.transposed, quiet.begin(), [](float loudness) { return loudness > 1 ? 0 : 1; });
@@ -210,14 +209,14 @@ Coverage PossibleFaults::ruled_out(const Leftover& left, double density) const {
     for (const StuckMode& mode : model.modes) {
       const double share = believed_share(model, mode, high_share_);
       if (share == 0) continue;
+      const RailDeviations rail = left.level.deviations(mode, {Direction::Forward, row}, scratch);
       const auto mass_from = [&](double size) {
         cells.reset(correlations.size());
-        add_lone_odds(cells, static_cast<float>(std::log(density * share)), left.level.offset(mode),
-                      left.level.slope(mode), model.planes[mode.plane].forward.row(row), {correlations, strengths},
-                      static_cast<float>(size));
+        add_lone_odds(cells, static_cast<float>(std::log(density * share)), rail.offset, rail.slope, rail.values,
+                      {correlations, strengths}, static_cast<float>(size));
         return dot(cells.visible, quiet);
       };
-      const double visible = mass_from(visible_);
+      const double visible = mass_from(visible_ * model.reach_at(mode.plane, {row, evidence.shape.cols - 1}));
       const double large = visible_ < kLargeFault && visible > negligible ? mass_from(kLargeFault) : visible;
       odds.add(is_high(model, mode), true, large);
       odds.add(is_high(model, mode), false, visible - large);

@@ -148,9 +148,7 @@ Leftover::Leftover(const Readings& readings, Both<Matrix> expected, const Refere
   }
 }
 
-double Leftover::deviation(const StuckMode& mode, Cell cell) const {
-  return level.offset(mode) + level.slope(mode) * reference->cells().planes[mode.plane].forward[cell];
-}
+double Leftover::deviation(const StuckMode& mode, Cell cell) const { return level.deviation(mode, cell); }
 
 double Leftover::precision(Direction d, int input) const {
   // A whitened strength g counts the cell's own departure as noise: 1 / g = fixed + 1 / precision.

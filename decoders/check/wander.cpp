@@ -76,13 +76,14 @@ std::vector<Cell> sample_cells(Shape shape, int count) {
 
 double Wander::square_of(Cell cell) const {
   double square = 0;
-  for (const Both<Matrix>& plane : cells_->planes) square += std::pow(plane.forward[cell], 2);
+  for (int plane = 0; plane < std::ssize(cells_->planes); ++plane)
+    square += std::pow(cells_->count(plane) * cells_->planes[plane].forward[cell], 2);
   return square;
 }
 
 void Wander::for_parts(const Law& law, Cell cell, double deviation, const auto& take) const {
   const std::vector<Both<Matrix>>& planes = cells_->planes;
-  const bool negative = planes.size() > 1 && planes[1].forward[cell] > planes[0].forward[cell];
+  const bool negative = planes.size() > 1 && cells_->count(1) < 0 && planes[1].forward[cell] > planes[0].forward[cell];
   const int parts = law.tail > 0 && (negative ? -deviation : deviation) * law.side >= 0 ? kWidths : 1;
   double weights = 0;
   double variances = 0;

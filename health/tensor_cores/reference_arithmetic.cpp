@@ -69,7 +69,7 @@ class RoundedReference final : public Reference {
 
   Matrix expected(Direction direction, const Matrix& probes) const override {
     if (probes.rows() == 0) return {0, shape().outputs(direction)};
-    const Matrix applied = blueprint_->converters(direction).applied(probes);
+    const Matrix applied = blueprint_->driven(direction, probes);
     const float probe_scale = format_scale(core_.input, 1);
     Matrix outputs = multiply_add(core_, applied, operands_[direction], {}, {.alpha = probe_scale});
     outputs *= 1 / (probe_scale * format_scale(core_.input, top()));

@@ -11,6 +11,7 @@ with _libraries.explained():
 from ._decoder import Answer, Decoder, FaultMap, Noise, Request
 from ._locate import locate, probes
 from ._mma import mma, mma_words
+from ._parts import Correction, DeviceLaw, FaultPattern, Gains
 from ._ranks import is_first_rank
 from ._reading import Direction, OutputRange, Probes, Reader, Readings, Reference
 from ._results import Record, StudyResult, Table
@@ -19,7 +20,9 @@ from ._verbs import (
     Run,
     budget,
     certify,
+    chip,
     drift,
+    fit_device,
     grade,
     infer,
     ledger,
@@ -38,9 +41,13 @@ from ._verbs import (
 __version__ = version()
 __all__ = [
     "Answer",
+    "Correction",
     "Decoder",
+    "DeviceLaw",
     "Direction",
     "FaultMap",
+    "FaultPattern",
+    "Gains",
     "InputError",
     "Noise",
     "OutputRange",
@@ -56,7 +63,9 @@ __all__ = [
     "Tile",
     "budget",
     "certify",
+    "chip",
     "drift",
+    "fit_device",
     "grade",
     "infer",
     "is_first_rank",

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from . import _core
-from ._decoder import Decoder, declarations
 from ._interrupt import interruptibly
-from ._keywords import decoders_among, flags_of
+from ._keywords import classes_among, flags_of
+from ._named import Named
+from ._parts import declarations
 from ._ranks import together
 from ._reading import Reader, Reference, checked_outputs
 from ._results import Record, from_json
@@ -17,14 +18,14 @@ def call(
     verb: str,
     arguments: Iterable[object],
     options: Mapping[str, Any],
-    decoders: Iterable[type[Decoder]] | None = None,
+    decoders: Iterable[type[Named]] | None = None,
     tile: tuple[object, Reference] | None = None,
 ) -> dict[str, Any]:
     """The reply's status, json, text, probes and tables. With `decoders`, even none, the other ranks serve the call.
 
     `hardware` may be a Reader or a function, and `tile` is what `locate` reads with the Reference that goes with it.
     """
-    own = declarations([*(decoders or ()), *decoders_among(options)])
+    own = declarations([*(decoders or ()), *classes_among(options)])
     source, reference = (tile[0], tile[1]._handle) if tile else (None, None)
     hardware = options.get("hardware")
     if isinstance(hardware, Reader) or callable(hardware):

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._core import InputError
-from ._fingerprint import Fingerprint
 from ._interrupt import stoppable
+from ._named import Declared, Named
 from ._reading import Reader, Readings, Reference, reader_of
 from ._results import Record
 
@@ -54,14 +54,12 @@ class FaultMap:
 Answer: TypeAlias = Cells | FaultMap | Record
 
 
-class Decoder:
+class Decoder(Named):
     """Define `design` and `decode` for fixed probes, or `locate` to choose each probe from the reads so far.
 
     Pass the class to a study. It makes an instance for each tile, with one design's entries as attributes.
     """
 
-    name: ClassVar[str]
-    """In tables and criteria files. By default the class's name, in lower case with dashes."""
     designs: ClassVar[Sequence[Design] | Sequence[Sequence[Design]]] = ({},)
     """A ladder from the cheapest design up, or several ladders. Beyond 16 rungs, each must be better than the last."""
     needs_noise: ClassVar[bool] = False
@@ -74,16 +72,6 @@ class Decoder:
     """How often each probe of `design` is read."""
     forward_only: bool = False
     """Set before `design` runs: whether the tile refuses transposed reads."""
-    _fingerprint: ClassVar[Fingerprint]
-
-    def __init_subclass__(cls, **keywords: Any) -> None:
-        super().__init_subclass__(**keywords)
-        if "name" not in vars(cls):
-            cls.name = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|_", "-", cls.__name__.strip("_")).lower()
-        cls._fingerprint = Fingerprint(cls)
-
-    def __init__(self, **design: Any) -> None:
-        vars(self).update(design)
 
     def design(self, shape: tuple[int, int], rng: np.random.Generator) -> tuple[ArrayLike | None, ArrayLike | None]:
         """The forward and the transposed probes, one a row, with entries within +-1."""
@@ -102,17 +90,14 @@ class Decoder:
         return self.decode(reader.read_all(*probes, repeats=self.repeats), reference, request)
 
 
-class Declaration:
+class Declaration(Declared):
     """A Decoder as python/own_methods.cpp reads it."""
 
     def __init__(self, decoder: type[Decoder]) -> None:
         if not isinstance(decoder, type) or not issubclass(decoder, Decoder) or decoder is Decoder:
             raise InputError(f"{decoder!r} is not a decoder. Give a class that derives from fewread.Decoder.")
-        self.decoder, self.name, self.hash = decoder, decoder.name, decoder._fingerprint.hash()
-        if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,63}", str(self.name)):
-            raise InputError(
-                f"{self.name!r} cannot name a method. Start with a letter, then use up to 63 of A-Z, a-z, 0-9, - and _."
-            )
+        super().__init__(decoder)
+        self.decoder = decoder
         self.adaptive = decoder.locate is not Decoder.locate
         if not self.adaptive and (decoder.design is Decoder.design or decoder.decode is Decoder.decode):
             raise InputError(f"{self.name} cannot run. Define design and decode, or define locate.")
@@ -201,7 +186,3 @@ class Declaration:
         if not found.sparse:
             return [], [], [], False
         return list(unique.values()), whole_rows, whole_cols, True
-
-
-def declarations(decoders: Iterable[type[Decoder]] | type[Decoder]) -> list[Declaration]:
-    return [Declaration(each) for each in dict.fromkeys(decoders if isinstance(decoders, Iterable) else [decoders])]

@@ -19,7 +19,7 @@ import numpy as np
 
 from . import _core
 from ._core import InputError
-from ._decoder import Decoder
+from ._named import Named
 from ._results import Record
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -62,9 +62,9 @@ def documented(verb: str, without: Sequence[str] = ()) -> Callable[[Function], F
 
 
 def _word(value: Any) -> str:
-    if isinstance(value, type) and issubclass(value, Decoder):
+    if isinstance(value, type) and issubclass(value, Named):
         return value.name
-    if isinstance(value, Decoder):
+    if isinstance(value, Named):
         raise InputError(f"give the class {type(value).__name__} itself: fewread makes an instance for each tile.")
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
@@ -172,8 +172,11 @@ def flags_of(
         held.clear()
 
 
-def decoders_among(options: Mapping[str, Any]) -> list[type[Decoder]]:
-    values = [
-        item for value in options.values() for item in (value if isinstance(value, list | tuple | set) else [value])
-    ]
-    return [value for value in values if isinstance(value, type) and issubclass(value, Decoder)]
+def classes_among(value: Any) -> list[type[Named]]:
+    """The user's own classes in a keyword's value, or in all the keywords."""
+    if isinstance(value, dict | list | tuple | set):
+        items = value.values() if isinstance(value, dict) else value
+        return [
+            own for item in items if isinstance(item, type | dict | list | tuple | set) for own in classes_among(item)
+        ]
+    return [value] if isinstance(value, type) and issubclass(value, Named) else []

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._call import call
 from ._core import InputError
-from ._keywords import decoders_among, documented
+from ._keywords import classes_among, documented
 from ._reading import DIRECTIONS, Direction, Matrix, Probes, Reader, Readings, Reference
 from ._results import Record, from_json, table_of_rows
 from ._tile import Tile
@@ -45,7 +45,7 @@ def locate(
     if isinstance(source, Tile):
         reference = source.reference if reference is None else reference
         source = source.reader
-    if decoders_among(given) and not isinstance(reference, Reference):
+    if classes_among(given.get("method")) and not isinstance(reference, Reference):
         if source is None or reference is None:
             raise InputError(
                 "a Python decoder needs a tile to read, as in locate(Tile(faults=16), method=YourDecoder)."
@@ -53,7 +53,7 @@ def locate(
         reference = Tile(weights=reference).reference
     if isinstance(reference, Reference):
         source = Reader(source, reference.shape) if callable(source) else source
-        if not isinstance(source, Reader) and (not isinstance(source, Readings) or decoders_among(given)):
+        if not isinstance(source, Reader) and (not isinstance(source, Readings) or classes_among(given.get("method"))):
             raise InputError(
                 "a Reference goes with a Reader, or with Readings and a built-in method. Give one of those first."
             )

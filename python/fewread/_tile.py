@@ -6,8 +6,11 @@ from collections.abc import Iterable
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from . import _core
-from ._keywords import documented, flags_of
+from ._keywords import classes_among, documented, flags_of
+from ._parts import declarations
 from ._reading import Matrix, Reference, reader_of
 from ._results import Table, table_of_columns
 
@@ -27,7 +30,7 @@ class Tile:
 
     def _build(self, options: dict[str, Any], edits: list[tuple[int, int, str]], generation: int) -> Tile:
         with flags_of("tile", (), options) as (_, flags):
-            self._handle = _core.make_tile(flags, edits, generation)
+            self._handle = _core.make_tile(flags, edits, generation, declarations(classes_among(options)))
         self._options, self._edits, self._generation = options, edits, generation
         self.reader = reader_of(self._handle.reader())
         self.reference = Reference(self._handle.reference())
@@ -48,8 +51,13 @@ class Tile:
 
     @property
     def targets(self) -> Matrix:
-        """The weights that it was programmed to."""
+        """The weights that it was programmed to, as its array holds them."""
         return self._handle.targets()
+
+    @property
+    def scales(self) -> Matrix:
+        """What each row of the array is multiplied by to give the weights. With `scaling="tile"`, all are 1."""
+        return np.array(self._handle.scales() or [1] * self.shape[0], np.float32)
 
     @property
     def weights(self) -> Matrix:

@@ -1,8 +1,8 @@
 """The verbs. Wherever one reads a file, an array, a table or a mapping serves too.
 
-A study returns its tables, and `methods` may hold Decoder classes; `decoders` is for those that a file names. Each
-other verb returns its JSON as a Table or a Record, whose `exit_status` is 1 where a check failed. With `format`, the
-result is a Record whose `text` is what the command printed.
+A study returns its tables, and its keywords may hold your own classes; `decoders` is for those that a file names.
+Each other verb returns its JSON as a Table or a Record, whose `exit_status` is 1 where a check failed. With `format`,
+the result is a Record whose `text` is what the command printed.
 """
 
 from __future__ import annotations
@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, Any, Literal
 from . import _core
 from ._call import call, result_of
 from ._core import InputError
-from ._decoder import Decoder
 from ._keywords import documented
+from ._named import Named
 from ._results import Record, StudyResult, from_json
 
 if TYPE_CHECKING:
@@ -32,27 +32,39 @@ class Run(Record):
 
 
 @documented("table")
-def table(*, decoders: Iterable[type[Decoder]] = (), **options: Unpack[_options.TableOptions]) -> StudyResult:
+def table(*, decoders: Iterable[type[Named]] = (), **options: Unpack[_options.TableOptions]) -> StudyResult:
     """Counts the reads that each method needs to locate stuck cells."""
     return StudyResult(call("table", (), options, decoders)["tables"])
 
 
 @documented("budget")
-def budget(*, decoders: Iterable[type[Decoder]] = (), **options: Unpack[_options.BudgetOptions]) -> StudyResult:
+def budget(*, decoders: Iterable[type[Named]] = (), **options: Unpack[_options.BudgetOptions]) -> StudyResult:
     """Finds the fewest reads that meet a target."""
     return StudyResult(call("budget", (), options, decoders)["tables"])
 
 
 @documented("drift")
-def drift(**options: Unpack[_options.DriftOptions]) -> StudyResult:
+def drift(*, decoders: Iterable[type[Named]] = (), **options: Unpack[_options.DriftOptions]) -> StudyResult:
     """Compares corrections for drift."""
-    return StudyResult(call("drift", (), options, ())["tables"])
+    return StudyResult(call("drift", (), options, decoders)["tables"])
 
 
 @documented("loop")
-def loop(*, decoders: Iterable[type[Decoder]] = (), **options: Unpack[_options.LoopOptions]) -> StudyResult:
+def loop(*, decoders: Iterable[type[Named]] = (), **options: Unpack[_options.LoopOptions]) -> StudyResult:
     """Simulates a chip's life: locate, confirm and remap. A decoder of your own needs `reads` in its designs."""
     return StudyResult(call("loop", (), options, decoders)["tables"])
+
+
+@documented("chip")
+def chip(name: Any = None, /, **options: Unpack[_options.ChipOptions]) -> Any:
+    """A Table of a preset's or a file's figures, each with its source. Without a name, the presets."""
+    return result_of("chip", [name], options)
+
+
+@documented("fit-device")
+def fit_device(*measurements: Any, **options: Unpack[_options.FitDeviceOptions]) -> Any:
+    """Writes a device file from files or tables of target, time and value, and compares the fit with them."""
+    return result_of("fit-device", measurements, options)
 
 
 @documented("register")
@@ -60,7 +72,7 @@ def register(
     file: str | os.PathLike[str],
     /,
     *,
-    decoders: Iterable[type[Decoder]] = (),
+    decoders: Iterable[type[Named]] = (),
     **options: Unpack[_options.RegisterOptions],
 ) -> Record:
     """Puts a claim on the ledger, with the hash of each decoder's source. Gives its id, status, entry and hash."""
@@ -69,7 +81,7 @@ def register(
 
 @documented("run")
 def run(
-    file: str | os.PathLike[str], /, *, decoders: Iterable[type[Decoder]] = (), **options: Unpack[_options.RunOptions]
+    file: str | os.PathLike[str], /, *, decoders: Iterable[type[Named]] = (), **options: Unpack[_options.RunOptions]
 ) -> Run:
     """Runs a registered claim and records its verdict."""
     reply = call("run", [file], options, decoders)
@@ -90,7 +102,7 @@ def ledger(
 
 
 def reproduce(
-    claim: str, /, *, decoders: Iterable[type[Decoder]] = (), **options: Unpack[_options.LedgerOptions]
+    claim: str, /, *, decoders: Iterable[type[Named]] = (), **options: Unpack[_options.LedgerOptions]
 ) -> Record:
     """Runs a claim's counted run again, with its decoders. The outcome is identical, same-verdict or different."""
     row = json.loads(call("ledger", ["reproduce", claim], options, decoders)["json"])[0]

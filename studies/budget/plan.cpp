@@ -7,16 +7,21 @@
 namespace fewread::studies {
 namespace {
 
-/// Full readout's ladders have the same prices. As one ladder, the search ends at the first design that serves.
+/// Full readout's prices are known beforehand. In one ladder by price, the search ends at the first design that serves.
 void merge_ladders(Method& method) {
-  method.ladders = [apart = method.ladders](const DesignContext& context) {
-    const std::vector<Ladder> ladders = apart(context);
+  method.ladders = [apart = method](const DesignContext& context) {
+    const std::vector<Ladder> ladders = apart.ladders(context);
     Ladder merged;
     for (size_t rung = 0; rung < std::ranges::max(ladders, {}, &Ladder::size).size(); ++rung) {
       for (const Ladder& ladder : ladders) {
         if (rung < ladder.size()) merged.push_back(ladder[rung]);
       }
     }
+    std::ranges::stable_sort(merged, {}, [&](const std::string& text) {
+      const auto design = apart.parse_design(text);
+      const int lines = design.text("direction") == "forward" ? context.shape.cols : context.shape.rows;
+      return design.count("repeats") * (design.text("probes") == "hadamard" ? context.inputs.dense_phases(lines) : 1);
+    });
     return std::vector<Ladder>{merged};
   };
 }
@@ -55,7 +60,7 @@ Columns summary_columns() {
   };
   add_costs("");
   columns.push_back(
-      {"use_full_readout", ColumnType::Boolean, "it meets the target, and this method does not in fewer reads"});
+      {"use_full_readout", ColumnType::Boolean, "it meets the target, and this method does not in fewer phases"});
   columns.push_back({"full_readout_meets_bar", ColumnType::Boolean, "full readout meets the target"});
   columns.push_back({"full_readout_reads", ColumnType::Real, "the reads of full readout for the same target", 0});
   add_costs("full_readout_");
@@ -66,6 +71,9 @@ Columns summary_columns() {
   for (const char* name : {"undecided_share", "coverage", "scored_share"}) columns.push_back(mean_column(name));
   columns.push_back({"age_seconds", ColumnType::Real, "the age that this row is of: the worst of those tried"});
   columns.push_back({"command", ColumnType::Text, "what gives your own tile the probes that were sized"});
+  for (const char* name : {"phases", "commissioning_reads"}) columns.push_back(mean_column(name));
+  columns.push_back({"full_readout_phases", ColumnType::Real, "the phases of full readout for the same target", 0});
+  columns.push_back({"sufficient_phases", ColumnType::Real, "the phases of the sufficient condition's reads", 0});
   return columns;
 }
 
@@ -97,7 +105,7 @@ void require_enough_instances(const BudgetPlan& plan) {
 /// Drift goes with the logarithm of time, and so does the middle age.
 std::vector<double> BudgetPlan::ages() const {
   const chip::Chip& chip = setup.built;
-  const double first = setup.since_last_check;
+  const double first = setup.first_age();
   if (!chip.devices.law || one_age || chip.age <= first) return {chip.age};
   const double middle = std::sqrt(std::max(first, chip.devices.law->first_read) * chip.age);
   if (middle > chip.age / 3) return {first, chip.age};
@@ -131,7 +139,7 @@ StudyLayout BudgetPlan::layout() const {
   StudyLayout layout{.summary = summary_columns(),
                      .instances = instance_columns(),
                      .keys = {"method", "noise", "faults", "target"},
-                     .costs = {"reads", "max_reads", "transposed_reads"}};
+                     .costs = {"reads", "max_reads", "transposed_reads", "phases"}};
   layout.instances.push_back(*std::ranges::find(layout.summary, "target", &Column::name));
   for (const Column& column : chip::CheckCost::columns()) layout.costs.push_back(column.name);
   add_to(layout);

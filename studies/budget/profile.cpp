@@ -13,25 +13,6 @@ constexpr int kFaultsWanted = 12'000;
 constexpr int kFindsPerMiss = 19;
 /// The shortest run of finds that shows a share of 0.95 with 95% confidence.
 constexpr int kLeastFaults = 60;
-constexpr int kInstancesForProbes = 4;
-
-Both<double> signed_share(const Batch& batch, const TileBank& bank) {
-  Both<double> all;
-  Both<double> share;
-  for (int i = 0; i < kInstancesForProbes; ++i) {
-    const Instance instance(bank, batch.condition, batch.first + i);
-    Answer answer;
-    instance.run(instance.plan(batch.designed), &answer);
-    for (const Direction direction : kDirections) {
-      const Matrix& probes = answer.readings.probes[direction];
-      all[direction] += probes.rows();
-      for (int p = 0; p < probes.rows(); ++p) share[direction] += std::ranges::min(probes.row(p)) < 0 ? 1 : 0;
-    }
-  }
-  for (const Direction direction : kDirections)
-    share[direction] = all[direction] > 0 ? share[direction] / all[direction] : 1;
-  return share;
-}
 
 }  // namespace
 
@@ -72,7 +53,7 @@ DesignProfile profile_design(const Batch& batch, const TileBank& bank, Executor&
   for (const SizedFault fault : faults) {
     if (!fault.found) missed.push_back(fault.size);
   }
-  return {smallest_reliable_size(faults), median(missed), signed_share(batch, bank)};
+  return {smallest_reliable_size(faults), median(missed)};
 }
 
 }  // namespace fewread::studies

@@ -1,4 +1,4 @@
-// A closer look at a chosen design than its outcomes give: which sizes of fault it finds, and what its probes are like.
+// A closer look at a chosen design than its outcomes give: which sizes of fault it finds.
 #pragma once
 
 #include <cmath>
@@ -16,8 +16,7 @@ struct SizedFault {
 
 struct DesignProfile {
   double smallest_deviation = NAN;
-  double median_miss = NAN;   ///< the size of the visible faults that were missed
-  Both<double> signed_share;  ///< of the reads, those whose probe has a negative entry
+  double median_miss = NAN;  ///< the size of the visible faults that were missed
 };
 
 /// The size from which 95% of faults are found: where the best rising fit of that share against size crosses 0.95.

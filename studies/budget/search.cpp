@@ -98,7 +98,7 @@ std::vector<Budget> find_budgets(const BudgetPlan& plan, const std::vector<Metho
             {asked.target, batches[b], std::move(outcomes[b]), attempt, at_age, selection.choices[q].met, {}});
       }
       Budget budget = std::move(*std::ranges::max_element(by_age, {}, [&](const Budget& one) {
-        return std::tuple(!one.met(), one.evaluation(evaluation).mean_of("reads"), -one.bounds.f1_low);
+        return std::tuple(!one.met(), one.evaluation(evaluation).mean_of("phases"), -one.bounds.f1_low);
       }));
       const Bounds bounds = budget.bounds;
       tests.add_row({asked.method->name, asked.condition.noise, asked.condition.faults, asked.target.value, round + 1,

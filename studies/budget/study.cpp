@@ -7,6 +7,7 @@
 #include "core/quantities.hpp"
 #include "core/text.hpp"
 #include "decoders/baselines/sufficient_condition.hpp"
+#include "decoders/probes.hpp"
 #include "studies/budget/search.hpp"
 
 namespace fewread::studies {
@@ -22,17 +23,23 @@ bool lacks_instances(const Budget& budget) {
 }
 
 /// `fewread probes` makes other probes than a design's unless it is told the family.
-std::string command_for(const Budget& budget, Shape shape) {
+std::string command_for(const Budget& budget, Shape shape, const chip::Inputs& inputs) {
   const DesignedMethod& designed = budget.batch.designed;
   const Method& method = *designed.method;
+  std::string flags = inputs.at_once > 0 ? fmt::format(" --inputs-at-once {}", inputs.at_once) : "";
+  if (inputs.kind != chip::InputKind::Signed)
+    flags += inputs.kind == chip::InputKind::Unsigned ? " --inputs unsigned" : " --inputs bit-serial";
+  if (inputs.signed_phases.value_or(1) > 1 || (inputs.signed_phases && inputs.kind != chip::InputKind::Signed))
+    flags += fmt::format(" --signed-phases {}", inputs.signed_phases.value_or(1));
+  if (inputs.curvature != 0) flags += fmt::format(" --iv-curvature {}", inputs.curvature);
   if (method.adaptive || method.for_any_probes == nullptr)
-    return fmt::format("fewread locate --reference FILE --hardware COMMAND --method {} --design '{}'", method.name,
-                       designed.design);
+    return fmt::format("fewread locate --reference FILE --hardware COMMAND --method {} --design '{}'{}", method.name,
+                       designed.design, flags);
   const auto design = method.parse_design(designed.design);
   const int transposed = budget.outcomes.front().transposed_reads;
-  return fmt::format("fewread probes --tile {}x{} --forward {}{} --family {} --out DIR", shape.rows, shape.cols,
+  return fmt::format("fewread probes --tile {}x{} --forward {}{} --family {}{} --out DIR", shape.rows, shape.cols,
                      design.count("reads") - transposed,
-                     transposed > 0 ? fmt::format(" --transposed {}", transposed) : "", design.text("probes"));
+                     transposed > 0 ? fmt::format(" --transposed {}", transposed) : "", design.text("probes"), flags);
 }
 
 std::string why_missed(const BudgetPlan& plan, const Budget& budget, const Evaluation& own) {
@@ -80,15 +87,11 @@ double worst_tile_escape_rate(const Evaluation& own) {
   return worst;
 }
 
-chip::CheckReads reads_of(const Budget& budget, const Evaluation& own) {
-  const double transposed = own.mean_of("transposed_reads");
-  chip::CheckReads reads{.all = {own.mean_of("reads") - transposed, transposed}};
-  for (const Direction direction : kDirections)
-    reads.with_signs[direction] = reads.all[direction] * budget.profile.signed_share[direction];
-  return reads;
+Both<double> phases_of(const Evaluation& own) {
+  return {own.mean_of("phases") - own.mean_of("transposed_phases"), own.mean_of("transposed_phases")};
 }
 
-chip::CheckReads reads_of_condition(const BudgetPlan& plan, const Budget& budget, std::uint64_t seed) {
+Both<double> reads_of_condition(const BudgetPlan& plan, const Budget& budget, std::uint64_t seed) {
   const auto reads = decoders::sufficient_reads(
       {.shape = plan.weights.shape(),
        .faults = budget.batch.condition.faults,
@@ -98,8 +101,13 @@ chip::CheckReads reads_of_condition(const BudgetPlan& plan, const Budget& budget
        .failure = budget.target.kind == Target::Kind::Escape ? budget.target.value : kUsualFailure,
        .forward_only = plan.setup.believed.forward_only},
       Stream(seed).child("sufficient condition"));
-  const Both<double> all = reads ? Both<double>{1.0 * reads->forward, 1.0 * reads->transposed} : Both<double>{NAN, NAN};
-  return {all, all};
+  return reads ? Both<double>{1.0 * reads->forward, 1.0 * reads->transposed} : Both<double>{NAN, NAN};
+}
+
+Both<double> phases_of_dense(Both<double> reads, const chip::Chip& chip, Shape shape) {
+  for (const Direction d : kDirections)
+    reads[d] *= static_cast<double>(chip.count_phases(d, random_signs(1, shape.inputs(d), Stream(0)), shape));
+  return reads;
 }
 
 /// The summary's entries up to the costs.
@@ -136,25 +144,28 @@ void add_answers(const BudgetPlan& plan, std::span<const Budget> budgets, const 
                  StudyResult& result) {
   const Budget& full =
       *std::ranges::find(budgets, kFullReadout, [](const Budget& one) { return one.batch.designed.method->name; });
-  const chip::CheckReads full_reads = reads_of(full, full.evaluation(bank));
-  const chip::CheckReads sufficient = reads_of_condition(plan, full, seed);
-  const auto total = [](const chip::CheckReads& reads) { return reads.all.forward + reads.all.transposed; };
+  const Both<double> full_phases = phases_of(full.evaluation(bank));
+  const Both<double> sufficient = reads_of_condition(plan, full, seed);
+  const Both<double> sufficient_phases = phases_of_dense(sufficient, plan.setup.built, plan.weights.shape());
+  const auto total = [](Both<double> counts) { return counts.forward + counts.transposed; };
 
   for (const Budget& budget : budgets.first(plan.methods.size())) {
     const Evaluation own = budget.evaluation(bank);
     std::vector<Entry> row = measured_entries(plan.setup.built.costs, budget, own);
-    const auto add_costs = [&](const chip::CheckReads& reads) {
-      std::ranges::copy(plan.setup.built.costs.of(reads, plan.check_interval).entries(), std::back_inserter(row));
+    const auto add_costs = [&](Both<double> phases) {
+      std::ranges::copy(plan.setup.built.costs.of(phases, plan.check_interval).entries(), std::back_inserter(row));
     };
-    add_costs(reads_of(budget, own));
-    const bool saves_reads = (budget.met() || lacks_instances(budget)) && own.mean_of("reads") < total(full_reads);
-    row.insert(row.end(), {full.met() && !saves_reads, full.met(), total(full_reads)});
-    add_costs(full_reads);
+    add_costs(phases_of(own));
+    const bool saves = (budget.met() || lacks_instances(budget)) && own.mean_of("phases") < total(full_phases);
+    row.insert(row.end(), {full.met() && !saves, full.met(), full.evaluation(bank).mean_of("reads")});
+    add_costs(full_phases);
     row.emplace_back(total(sufficient));
-    add_costs(sufficient);
+    add_costs(sufficient_phases);
     row.emplace_back(why_missed(plan, budget, own));
     for (const char* name : {"undecided_share", "coverage", "scored_share"}) row.emplace_back(own.mean_of(name));
-    row.insert(row.end(), {budget.batch.condition.age.value_or(0), command_for(budget, plan.weights.shape())});
+    row.insert(row.end(), {budget.batch.condition.age.value_or(0),
+                           command_for(budget, plan.weights.shape(), plan.setup.believed.inputs), own.mean_of("phases"),
+                           own.mean_of("commissioning_reads"), total(full_phases), total(sufficient_phases)});
     result.summary.add_row(row);
 
     Table trials(instance_columns());
@@ -202,6 +213,8 @@ StudyResult run_budget(const BudgetPlan& plan, std::uint64_t seed, Executor& exe
         "Each design had to serve at the ages {}, and its row is of the worst. --one-age sizes for the last alone.",
         join(ages, ", ")));
   }
+  if (plan.setup.baseline == Baseline::Commissioned)
+    result.notes.push_back(note_on_commissioning(budgets[0].outcomes[0]));
   if (const auto limit = plan.targets[0].max_false_alarms)
     result.notes.push_back(fmt::format("The limit on false alarms is {:g} a tile.", *limit));
   if (plan.setup.built.costs.tiles > 1) {
@@ -210,7 +223,7 @@ StudyResult run_budget(const BudgetPlan& plan, std::uint64_t seed, Executor& exe
                     plan.setup.built.costs.tiles));
   }
   if (plan.setup.built.costs.seconds.forward > 0 || plan.setup.built.costs.joules.forward > 0)
-    result.notes.emplace_back("Costs are for one check at the mean reads, without decoding or calibration reads.");
+    result.notes.emplace_back("Costs are for one check at the mean phases, without decoding or calibration reads.");
   return result;
 }
 

@@ -14,6 +14,10 @@ using Rows = std::vector<size_t>;
 
 bool by_escapes(const Table& summary) { return summary.text(0, "target_kind") == "max-escape"; }
 
+bool by_phases(const Table& summary) {
+  return phases_differ(summary) || phases_differ(summary, "full_readout_reads", "full_readout_phases");
+}
+
 /// The groups of rows that agree on all of `keys`.
 std::vector<Rows> cases(const Table& table, const Names& keys) {
   std::vector<Rows> groups{report::all_rows(table)};
@@ -70,11 +74,12 @@ Table budgets(const Table& summary, const Rows& rows) {
 
 /// Only the columns that the chip's options fill.
 Table costs(const Table& summary, const Rows& rows) {
-  Table table = Table::of_text({"one check", "reads", "tile time", "chip time", "chip energy", "throughput lost",
-                                "chip escapes", "at most", "chip false alarms"});
+  Table table = Table::of_text({"one check", "reads", "phases", "tile time", "chip time", "chip energy",
+                                "throughput lost", "chip escapes", "at most", "chip false alarms"});
   const auto add_line = [&](const std::string& label, size_t row, const std::string& prefix, bool met) {
     const auto number = [&](const char* column) { return summary.number(row, prefix + column); };
     table.add_row({label + (met ? "" : " (target missed)"), summary.shown(row, prefix + "reads"),
+                   by_phases(summary) ? summary.shown(row, prefix + "phases") : "-",
                    with_prefix(number("tile_seconds"), "s"), with_prefix(number("chip_seconds"), "s"),
                    with_prefix(number("chip_joules"), "J"), percent(number("throughput_lost")),
                    prefix.empty() ? percent(number("chip_escape_rate")) : "-",
@@ -105,8 +110,10 @@ Names remarks(const Table& summary, const Rows& rows) {
       lines.push_back(fmt::format("A check by {} takes longer than the interval between checks.", method));
   }
   if (!beaten.empty()) {
-    lines.push_back(fmt::format("Use full readout in place of {}: it meets the target with {} reads.",
-                                join(beaten, ", "), summary.shown(rows[0], "full_readout_reads")));
+    lines.push_back(fmt::format(
+        "Use full readout in place of {}: it meets the target with {} reads{}.", join(beaten, ", "),
+        summary.shown(rows[0], "full_readout_reads"),
+        by_phases(summary) ? fmt::format(", in {} phases", summary.shown(rows[0], "full_readout_phases")) : ""));
   }
   if (std::isnan(summary.number(rows[0], "sufficient_reads")))
     lines.emplace_back("The sufficient condition does not hold at any read count that was evaluated.");
@@ -200,8 +207,10 @@ std::vector<Headline> budget_headlines(const StudyResult& result) {
   std::vector<Headline> all;
   for (const size_t row : report::all_rows(table)) {
     for (const auto& [column, label] : {std::pair("reads", "Reads that meet the target"),
+                                        {"phases", "Phases that meet the target"},
                                         {"chip_seconds", "Seconds for a check of the chip"},
                                         {"chip_joules", "Joules for a check of the chip"}}) {
+      if (column == std::string("phases") && !by_phases(table)) continue;
       all.push_back({column, label, table.text(row, "method"), describe(table, row, {"faults", "noise", "target"}),
                      table.number(row, "meets_bar") != 0 ? table.number(row, column) : NAN});
     }

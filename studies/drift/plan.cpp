@@ -31,10 +31,10 @@ DriftEntry entry_of(const DriftPlan& plan, const std::string& name) {
             .training = nn::load_cifar(plan.deployed->spec().data, nn::ImageSplit::Train,
                                        plan.deployed->network().classes(), static_cast<int>(*count))};
   }
-  const auto found = std::ranges::find(drift::drift_methods(), name, &drift::DriftMethod::name);
-  if (found == drift::drift_methods().end()) {
-    std::vector<std::string> valid{kProgrammed, "none", "recalibrate:N"};
-    std::ranges::transform(drift::drift_methods(), std::back_inserter(valid), &drift::DriftMethod::name);
+  const drift::DriftMethod* found = drift::find_correction(name, plan.own);
+  if (found == nullptr) {
+    const auto valid = joined<std::string>(
+        {{kProgrammed, "none", "recalibrate:N"}, each<std::string>(drift::drift_methods(), &drift::DriftMethod::name)});
     refuse_option("methods", "{} is not a method. {}", excerpt(name), suggest(name, valid));
   }
   if (found->needs_inputs) require_data();
@@ -42,7 +42,7 @@ DriftEntry entry_of(const DriftPlan& plan, const std::string& name) {
     refuse_option("methods", "{} needs transposed reads. Leave out that or --forward-only.", name);
   if (name.starts_with("m4-") && plan.reads < kLeastCosineReads)
     refuse_option("reads", "{} needs at least {}. Raise this, or choose other --methods.", name, kLeastCosineReads);
-  return {name, &*found};
+  return {name, found};
 }
 
 Columns drift_columns() {
@@ -65,7 +65,9 @@ Columns drift_columns() {
           {"weight_space_accuracy", Real, "with no converters at inference", 2},
           {"accuracy_gap", Real, "accuracy less weight_space_accuracy", 2},
           {"images", Integer, "test images classified"},
-          {"first_image", Integer, "the first of them"}};
+          {"first_image", Integer, "the first of them"},
+          {"phases_per_tile", Real, "operations of the array that reads_per_tile take", 1},
+          {"design", Text, "of your own correction, as it was tuned on other devices"}};
 }
 
 }  // namespace

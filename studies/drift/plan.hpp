@@ -34,6 +34,7 @@ struct DriftPlan {
   std::vector<double> ages;
   int reads = 0;  ///< of a tile, for one recalibration
   bool published = false;
+  std::span<const drift::DriftMethod> own;  ///< the caller's, which must outlive this
   std::vector<DriftEntry> methods;
 };
 

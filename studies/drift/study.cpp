@@ -53,6 +53,9 @@ class DriftGrid {
       return values;
     };
 
+    const bool tuned = method.corrector != nullptr && !method.corrector->designs.empty() && scenarios.size() == 1;
+    const std::string design =
+        tuned ? method.corrector->designs[static_cast<size_t>(costs(&DriftCosts::design)[0])] : "";
     const bool measured = plan_.deployed->has_images();
     const double accuracy = measured ? mean(own.values) : NAN;
     const double exact_accuracy = measured ? mean(exact) : NAN;
@@ -75,7 +78,9 @@ class DriftGrid {
                                exact_accuracy,
                                accuracy - exact_accuracy,
                                own.values.size(),
-                               plan_.deployed->slice(scenarios[0]).first};
+                               plan_.deployed->slice(scenarios[0]).first,
+                               mean(costs(&DriftCosts::phases)),
+                               design};
     if (plan_.published) entries.emplace_back(published(method.name, age));
     return entries;
   }

@@ -9,6 +9,7 @@
 #include "core/vector_math.hpp"
 #include "nn/calibration.hpp"
 #include "sim/simulated_reader.hpp"
+#include "studies/setup/correction_tuning.hpp"
 
 namespace fewread::studies {
 namespace {
@@ -92,20 +93,31 @@ class DriftBench {
              DriftCosts& costs) {
     const auto fresh = chip_at(latest_fresh_, trial.scenario, {});
     const drift::DriftMethod& method = *trial.method->corrector;
+    std::vector<TuningTile> tuning;
+    for (size_t n = 0; n < kTuningTiles && method.designs.size() > 1; ++n) {
+      const size_t index = n * blueprints_.size() / kTuningTiles;
+      tuning.push_back({blueprints_[index], &deployed_.inputs(index)});
+    }
+    const size_t design =
+        tune_correction(method, tuning, plan_.scenarios[trial.scenario], trial.age, plan_.reads, root_.key());
+    costs.design = static_cast<double>(design);
     for (size_t index = 0; index < corrections.size(); ++index) {
       check_interrupt();
+      const std::vector<float>& scales = blueprints_[index].believed->output_scales();
       const Matrix& targets = deployed_.tiles()[index].targets;
       const Stream stream = stream_of(trial.scenario, index).child(method.name);
       sim::SimulatedReader then(fresh->tiles[index], *blueprints_[index].believed, stream.child("programming"));
-      const auto corrector =
-          method.prepare({targets, deployed_.inputs(index), then, plan_.reads, stream.child("probes")});
+      const auto corrector = prepare_correction(method, design, {blueprints_[index], &deployed_.inputs(index)}, then,
+                                                plan_.reads, stream.child("probes"));
 
       const drift::OracleError truth = [&](const drift::Correction& candidate) {
-        return output_error(candidate.applied_to(chip.weights[index]), targets, deployed_.moments(index));
+        return output_error(candidate.behind(scales).applied_to(chip.weights[index]), targets,
+                            deployed_.moments(index));
       };
       sim::SimulatedReader now(chip.tiles[index], *blueprints_[index].believed,
                                stream.child(std::bit_cast<std::uint64_t>(trial.age)));
-      corrections[index] = corrector->correct(now, method.oracle ? truth : drift::OracleError());
+      corrections[index] = corrector->correct(now, method.oracle ? truth : drift::OracleError()).behind(scales);
+      costs.phases += now.phases().forward + now.phases().transposed;
       costs.programming_reads += static_cast<double>(then.reads());
       add_reads(static_cast<double>(now.reads()), costs);
     }
@@ -126,6 +138,13 @@ class DriftBench {
       corrections[index].passes = {{.rows = own_rows(fit.gain)}};
       if (tile.placement.corner.col == 0) corrections[index].bias = own_rows(fit.bias);
       add_reads(static_cast<double>(images.count()) * tile.positions, costs);
+      // Activations are positive, and have every level.
+      Matrix activations(1, tile.placement.shape.cols);
+      Draws draws{Stream(0)};
+      for (float& level : activations.values()) level = static_cast<float>(draws.uniform());
+      costs.phases +=
+          static_cast<double>(images.count()) * tile.positions *
+          static_cast<double>(plan_.setup.built.count_phases(Direction::Forward, activations, tile.placement.shape));
     }
   }
 
@@ -150,6 +169,7 @@ class DriftBench {
     costs.digital_fraction /= deployed_.multiplications();
     costs.weight_error = std::sqrt(error / size);
     costs.reads /= static_cast<double>(corrections.size());
+    costs.phases /= static_cast<double>(corrections.size());
     costs.programming_reads /= static_cast<double>(corrections.size());
   }
 

@@ -12,6 +12,8 @@ struct DriftCosts {
   double extra_passes = 0;
   double digital_fraction = 0;
   double weight_error = 0;
+  double phases = 0;
+  double design = 0;  ///< its place among those of a caller's own method
 };
 
 struct DriftOutcome {

@@ -37,17 +37,22 @@ Table costs(const Table& means) {
                {"reads a tile", ColumnType::Real, "", 1},
                {"at programming", ColumnType::Real, "", 1},
                {"extra passes", ColumnType::Integer},
-               {"digital fraction", ColumnType::Real, "", 4}});
+               {"digital fraction", ColumnType::Real, "", 4},
+               {"phases a tile", ColumnType::Real, "", 1}});
+  const bool by_phases = phases_differ(means, "reads_per_tile", "phases_per_tile");
   for (const report::RowGroup& method : report::group_rows(means, report::all_rows(means), "method")) {
     std::vector<Entry> entries{label_of(means, method)};
-    for (const char* column : {"reads_per_tile", "programming_reads_per_tile", "extra_passes", "digital_fraction"}) {
+    for (const char* column : {"reads_per_tile", "programming_reads_per_tile", "extra_passes", "digital_fraction",
+                               by_phases ? "phases_per_tile" : "reads_per_tile"}) {
       double most = 0;
       for (const size_t row : method.rows) most = std::max(most, means.number(row, column));
       entries.emplace_back(most);
     }
     table.add_row(entries);
   }
-  return table;
+  std::vector<std::string> shown = table.column_names();
+  if (!by_phases) shown.pop_back();
+  return table.select(shown);
 }
 
 /// A panel for each scenario, with a curve for each method.

@@ -69,4 +69,9 @@ struct Study {
   void (*upgrade)(Settings&, const TextMap& registered) = nullptr;
 };
 
+/// Whether a view has cause to show a table's phases beside its reads. A stored run may have none.
+inline bool phases_differ(const Table& table, const char* reads = "reads", const char* phases = "phases") {
+  return table.has_column(phases) && !std::ranges::equal(table.numbers(reads), table.numbers(phases));
+}
+
 }  // namespace fewread::studies

@@ -23,9 +23,10 @@ Column column_of(const Option& option) {
   Column column{boost::replace_all_copy(option.name, "-", "_"), ColumnType::Text, "the value of --" + option.name};
   if (option.kind == Flag) column.type = ColumnType::Boolean;
   if (option.kind == Integer) column.type = ColumnType::Integer;
-  if (std::ranges::count(std::array{Number, Fraction, Duration, Energy}, option.kind) > 0)
+  if (std::ranges::count(std::array{Number, Fraction, Duration, Energy, Conductance}, option.kind) > 0)
     column.type = ColumnType::Real;
   if (option.kind == Duration) column.help += ", in seconds";
+  if (option.kind == Conductance) column.help += ", in uS";
   return column;
 }
 

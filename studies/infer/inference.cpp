@@ -19,7 +19,7 @@ Inference infer(const DeployedNetwork& deployed, const chip::Chip& chip, std::ui
   }
   const nn::Network network = deployed.effective(weights);
   const nn::Engine& engine = deployed.engine(deployed.slice(0));
-  const nn::Circuit circuit = chip.converters.any() ? deployed.circuit({}) : nn::Circuit();
+  const nn::Circuit circuit = deployed.spec().converters.any() ? deployed.circuit({}) : nn::Circuit();
   Inference done{.seconds = INFINITY, .device = engine.device()};
   for (int repeat = 0; repeat < repeats; ++repeat) {
     const auto start = std::chrono::steady_clock::now();

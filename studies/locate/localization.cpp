@@ -52,11 +52,15 @@ Localization locate_simulated(LoneSpec tile, const CheckRequest& asked, const st
                              {.reference = instance.model(),
                               .forward_only = believed.forward_only,
                               .noisy_outputs = believed.noisy_outputs(),
+                              .inputs = believed.inputs.limits(),
                               .simulated_faults = lone.faults});
   Answer answer;
   const Outcome outcome = instance.run(planned.plan, &answer);
   Localization result(planned, instance.model(), std::move(answer));
-  result.reference = instance.tile().blueprint().weights().unpacked();
+  result.reference = instance.believed().weights().unpacked();
+  result.shape = result.reference.shape();
+  result.phases = outcome.all_phases();
+  result.commissioning_reads = outcome.commissioning_reads;
   result.truth = {instance.tile().faults(), instance.visible(), outcome.score};
   std::ranges::sort(result.truth->faults, {}, &sim::Fault::cell);
   return result;
@@ -69,6 +73,7 @@ Localization::Localization(const PlannedCheck& planned, const Reference& of_tile
       top(of_tile.top()),
       visible(planned.plan.request.visible),
       answer(std::move(of_check)),
+      phases(answer.reads),
       whole_tile(!of_tile.measured()),
       remarks(planned.remarks) {
   std::ranges::sort(answer.map.cells, {}, &Suspect::cell);
@@ -79,11 +84,12 @@ Table Localization::map_table() const {
   const Table plain = fault_table(map);
   Columns columns = plain.columns();
   if (truth) columns.insert(columns.end(), {{"true_deviation"}, {"correct", ColumnType::Boolean}});
-  columns.insert(
-      columns.end(),
-      {{"share", ColumnType::Real, "the deviation as a share of the largest weight, as --visible is", 3},
-       {"device", ColumnType::Integer, "0, or 1 for the negative device of a pair; empty if the reads cannot tell"},
-       {"rail", ColumnType::Text, "high or low; empty if the reads cannot tell"}});
+  columns.insert(columns.end(),
+                 {{"share", ColumnType::Real, "the deviation as a share of the largest weight, as --visible is", 3},
+                  {"device", ColumnType::Integer,
+                   "0, or 1 for the negative device of a pair, counting on through further slices; empty if the reads "
+                   "cannot tell"},
+                  {"rail", ColumnType::Text, "high or low; empty if the reads cannot tell"}});
   Table table(columns);
   for (size_t r = 0; r < plain.size(); ++r) {
     std::vector<Entry> row = plain.row(r);
@@ -94,7 +100,8 @@ Table Localization::map_table() const {
         row.insert(row.end(),
                    {fault == nullptr ? 0 : fault->deviation, fault_in(truth->visible, suspect.cell) != nullptr});
       }
-      row.insert(row.end(), {suspect.deviation / top, suspect.device ? 1.0 * *suspect.device : NAN,
+      row.insert(row.end(), {suspect.deviation / top / (output_scales.empty() ? 1 : output_scales[suspect.cell.row]),
+                             suspect.device ? 1.0 * *suspect.device : NAN,
                              !suspect.stuck_high   ? ""
                              : *suspect.stuck_high ? "high"
                                                    : "low"});

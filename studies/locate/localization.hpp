@@ -25,11 +25,14 @@ struct Localization {
   Shape shape;
   double top = 0;  ///< the largest weight, in the units of the deviations
   double visible = 0;
-  Answer answer;           ///< its map holds only what is new
-  Readings calibration;    ///< of an instrument
-  Matrix reference;        ///< the target weights
-  FaultMap known;          ///< from earlier checks
-  bool whole_tile = true;  ///< the map and the known faults are of the whole tile, and not changes alone
+  Answer answer;      ///< its map holds only what is new
+  double phases = 0;  ///< of its reads
+  int commissioning_reads = 0;
+  std::vector<float> output_scales;  ///< of the deviations, where each output has its own
+  Readings calibration;              ///< of an instrument
+  Matrix reference;                  ///< the target weights
+  FaultMap known;                    ///< from earlier checks
+  bool whole_tile = true;            ///< the map and the known faults are of the whole tile, and not changes alone
   std::optional<Truth> truth;
   std::vector<std::string> remarks;
 

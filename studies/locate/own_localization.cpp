@@ -13,6 +13,7 @@ PlannedCheck plan_for(const CheckRequest& asked, const std::vector<Method>& offe
           {.reference = tile.reference(),
            .forward_only = tile.setup().believed.forward_only,
            .range = tile.range(),
+           .inputs = tile.setup().believed.inputs.limits(),
            .given_probes = given_probes}};
 }
 
@@ -22,6 +23,13 @@ Localization localization_of(const PlannedCheck& planned, const OwnTile& tile, A
   result.reference = tile.weights();
   result.top = tile.weights().max_abs();
   result.known = tile.known();
+  result.output_scales = tile.blueprint().output_scales();
+  result.phases = 0;
+  for (const Direction d : kDirections) {
+    const Readings& taken = result.answer.readings;
+    result.phases +=
+        static_cast<double>(taken.repeats * tile.setup().believed.count_phases(d, taken.probes[d], tile.shape()));
+  }
   std::ranges::copy(tile.remarks(), std::back_inserter(result.remarks));
   result.whole_tile = tile.knows_earlier_faults();
   result.answer.map = tile.to_user_units(std::move(result.answer.map));
@@ -61,7 +69,10 @@ Localization locate_recorded(const OwnTileSpec& spec, Both<ReadingsSource> sourc
 Localization locate_on_hardware(const OwnTileSpec& spec, const HardwareSpec& hardware, const CheckRequest& asked,
                                 const std::vector<Method>& offered, ReadJournal& journal,
                                 const std::function<void(const std::string&)>& tell) {
-  const OwnTile tile(spec);
+  OwnTileSpec live = spec;
+  // To drive the array's rows evenly, a transposed probe would have to exceed the amplitude.
+  live.setup.believed.forward_only |= spec.setup.believed.layout.scales_outputs;
+  const OwnTile tile(live);
   const std::optional<Readings>& previous = tile.reference().previous();
   PlannedCheck planned = plan_for(asked, offered, tile, previous ? "the probes of --previous" : nullptr);
   decoders::CheckPlan& plan = planned.plan;

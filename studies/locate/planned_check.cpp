@@ -64,7 +64,8 @@ PlannedCheck::PlannedCheck(const CheckRequest& asked, const std::vector<Method>&
       method.make(values, {.shape = tile.reference.shape(),
                            .max_faults = method.needs_bound ? plan.request.max_faults.value_or(kAssumedFaults) : 0,
                            .forward_only = forward_only,
-                           .noisy_outputs = plan.noisy_outputs});
+                           .noisy_outputs = plan.noisy_outputs,
+                           .inputs = tile.inputs});
   if (tile.given_probes == nullptr || !counts_reads) design = format_design(values);
 
   if (tile.given_probes != nullptr && dynamic_cast<const FixedDecoder*>(plan.decoder.get()) == nullptr) {

@@ -24,6 +24,7 @@ struct TileToCheck {
   bool forward_only = false;
   OutputRange range;
   bool noisy_outputs = false;  ///< for a reason other than `range`
+  InputLimits inputs;
   /// Names the probes where they are given and not the method's to choose, such as "recorded reads".
   const char* given_probes = nullptr;
   /// A simulated tile's own number of faults. Its --noise is the truth too, and no hint.

@@ -61,6 +61,8 @@ std::string as_json(const Localization& result) {
             {"design", result.design},
             {"reads", answer.reads},
             {"calibration_reads", answer.calibration_reads},
+            {"phases", std::llround(result.phases)},
+            {"commissioning_reads", result.commissioning_reads},
             {"coverage", answer.coverage},
             {"coverage_on", answer.coverage_on},
             {"coverage_off", answer.coverage_off},
@@ -124,7 +126,8 @@ Table outcome_of(const Localization& result) {
        {"noise", ColumnType::Real, "of a cell, as a share of the largest weight"},
        {"withheld", kCount, "doubtful cells that the method itself listed, which the score counts"},
        {"sight", ColumnType::Text, "what the reads could have seen"},
-       {"findings", ColumnType::Text, "what else was wrong with the reads"}});
+       {"findings", ColumnType::Text, "what else was wrong with the reads"},
+       {"phases", kCount, "operations of the array that the reads take"}});
   const Answer& answer = result.answer;
   const Score score = result.truth ? result.truth->score : Score{};
   const auto known = [&](double value) { return result.truth ? value : NAN; };
@@ -148,7 +151,8 @@ Table outcome_of(const Localization& result) {
                  answer.noise,
                  answer.withheld.size(),
                  sight_of(result),
-                 join(findings_of(result), " ")});
+                 join(findings_of(result), " "),
+                 result.phases});
   return table;
 }
 
@@ -183,10 +187,11 @@ struct Findings {
     const auto counted = [](const std::string& count, const char* noun) {
       return fmt::format("{} {}{}", count, noun, count == "1" ? "" : "s");
     };
-    return fmt::format("{}: {}{} by {} in {}{}", said("status"),
+    return fmt::format("{}: {}{} by {} in {}{}{}", said("status"),
                        said("status") != "not-sparse" ? counted(std::to_string(cells.size()), "cell") : "no map",
                        lines.size() > 0 ? " and " + counted(std::to_string(lines.size()), "whole line") : "",
                        said("method"), counted(said("reads"), "read"),
+                       phases_differ(outcome) ? fmt::format(" ({})", counted(said("phases"), "phase")) : "",
                        said("calibration_reads") == "0" ? "" : " + " + said("calibration_reads") + " for the noise");
   }
 

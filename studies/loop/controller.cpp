@@ -20,10 +20,11 @@ decoders::CheckPlan FaultFinder::plan(const Method& method, const std::string& d
                                       Request request) const {
   decoders::CheckPlan plan = setup_.check_plan();
   plan.method = &method;
-  plan.decoder =
-      method.make(method.parse_design(design), {.shape = reader.shape(), .forward_only = reader.forward_only()});
+  plan.decoder = method.make(
+      method.parse_design(design),
+      {.shape = reader.shape(), .forward_only = reader.forward_only(), .inputs = setup_.believed.inputs.limits()});
   plan.request = request;
-  plan.request.visible = setup_.visible;
+  plan.request.visible = setup_.slice_view().visible();
   return plan;
 }
 
@@ -36,7 +37,6 @@ Answer FaultFinder::read_every_cell(Reader& reader, const Reference& reference, 
 
 Finding FaultFinder::find(Reader& reader, const Reference& reference, const Readings* shared, Stream stream) const {
   stream = stream_for(method_, stream);
-  const Shape shape = reader.shape();
   const bool in_full = method_.name == "full-readout";
   const std::string design =
       fmt::format("reads={} {}", reads_ > 0 ? reads_ : kUsualReads,
@@ -45,9 +45,7 @@ Finding FaultFinder::find(Reader& reader, const Reference& reference, const Read
       in_full ? read_every_cell(reader, reference, {}, stream)
               : decoders::check(plan(method_, design, reader, {.max_faults = kPublishedBound, .earlier = shared}),
                                 reader, reference, {stream.child("probes"), stream.child("calibration")});
-  Finding finding{.map = answer.as_the_method_listed(),
-                  .undecided = answer.map.status() == Status::Undecided,
-                  .one_sign_reads = in_full ? shape.cols : 0};
+  Finding finding{.map = answer.as_the_method_listed(), .undecided = answer.map.status() == Status::Undecided};
   if (in_full) return finding;
 
   const auto before = reader.reads();
@@ -55,7 +53,6 @@ Finding FaultFinder::find(Reader& reader, const Reference& reference, const Read
   if (capped || !finding.map.sparse) {
     finding.map = read_every_cell(reader, reference, answer.noise_hint, stream).as_the_method_listed();
     finding.fallback_reads = static_cast<int>(reader.reads() - before);
-    finding.one_sign_reads = shape.cols;
   } else if (!method_.needs_bound) {  // the published controller remaps on its decoder's word
     finding.map.cells =
         decoders::confirm(reader, reference, finding.map.cells, kConfirmationReads, stream.child("confirmation"));

@@ -11,7 +11,6 @@ struct Finding {
   bool undecided = false;  ///< the method's own reads were
   int confirmation_reads = 0;
   int fallback_reads = 0;
-  int one_sign_reads = 0;  ///< those whose probes have no negative entry
 };
 
 /// Finds a tile's new faults by one method. All its reads go through the one Reader.

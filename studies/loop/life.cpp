@@ -11,6 +11,7 @@
 #include "core/vector_math.hpp"
 #include "decoders/builtin.hpp"
 #include "studies/own_tile/known.hpp"
+#include "studies/setup/correction_tuning.hpp"
 #include "studies/trials/score.hpp"
 
 namespace fewread::studies {
@@ -55,20 +56,32 @@ TileLife::TileLife(const LoopPlan& plan, const Policy& policy, const TileDesign&
   stick_arrivals();
   day_one_.setup_faults = static_cast<double>(visible().size());
   update_model();
-  sim::SimulatedReader day_one = reader("day one");
+  sim::SimulatedReader day_one = reader("day one", true);
   if (plan.arrivals.initial > 0 && policy.method != kNoMethod) {
     static const Method every_cell = decoders::full_readout_method();
     const FaultFinder finder(every_cell, 0, plan.setup);
-    repair(policy.decoder == nullptr ? oracle_map()
-                                     : finder.find(day_one, *model_, nullptr, stream_.child("day one probes")).map,
+    const auto model =
+        plan.setup.baseline == Baseline::Commissioned ? plan.setup.model_at_commissioning(blueprints_) : model_;
+    repair(policy.decoder == nullptr
+               ? oracle_map()
+               : take_in(finder.find(day_one, *model, nullptr, stream_.child("day one probes")).map),
            day_one_);
   }
+  // Where a check sees the weights too, one reader serves both, and its noise runs on.
+  sim::SimulatedReader of_weights = reader("day one weights", false);
   if (policy.correction != nullptr) {
-    corrector_ = policy.correction->prepare({tile_.blueprint().weights().unpacked(), design.inputs(), day_one,
-                                             plan.correction_reads, stream_.child("stored probes")});
+    corrector_ = prepare_correction(*policy.correction, design.correction_design, {blueprints_, &design.inputs()},
+                                    day_one.separate_slices() > 0 ? of_weights : day_one, plan.correction_reads,
+                                    stream_.child("stored probes"));
+  }
+  if (plan.setup.baseline == Baseline::Commissioned && policy.decoder != nullptr) {
+    if (plan.setup.commissioning.age > 0) tile_.set_moment({plan.setup.commissioning.age});
+    commissioning_ = chip::commission(day_one, plan.setup.believed, plan.setup.commissioning.repeats);
+    commissioning_->remove(waiting_changes());
+    at_commissioning_ = plan.setup.model_at_commissioning(blueprints_);
   }
   day_one_.setup_spares = spares_.used();
-  day_one_.setup_reads = static_cast<double>(day_one.reads());
+  day_one_.setup_reads = static_cast<double>(day_one.reads() + of_weights.reads());
 }
 
 void TileLife::schedule_faults() {
@@ -113,9 +126,12 @@ void TileLife::update_model() {
   model_ = blueprints_.believed;
   if (policy_.decoder == nullptr && policy_.correction == nullptr) return;
   model_ = plan_.setup.model(blueprints_, check_ > 0 ? plan_.setup.believed.age + plan_.elapsed(policy_, check_) : 0);
-  if (plan_.setup.baseline != Baseline::DriftModel) return;
+  if (plan_.setup.baseline == Baseline::Programmed) return;
   // Between checks, a controller can still follow the mean drift that its model predicts.
   const Matrix expected = chip::cell_values(model_->cells());
+  if (commissioning_)
+    model_ = std::make_shared<chip::CommissionedReference>(*commissioning_, *at_commissioning_, model_,
+                                                           plan_.setup.believed);
   const double size = std::sqrt(energy(expected.values()));
   if (corrector_ && size > 0) {
     for (GainPass& pass : correction_.passes) {
@@ -133,8 +149,23 @@ void TileLife::advance(int check) {
   stick_arrivals();
 }
 
-sim::SimulatedReader TileLife::reader(std::string_view purpose) const {
-  return {tile_, *blueprints_.believed, stream_.child(purpose).child(check_)};
+sim::SimulatedReader TileLife::reader(std::string_view purpose, bool for_check) const {
+  return {tile_, *blueprints_.believed, stream_.child(purpose).child(check_),
+          for_check ? plan_.setup.slice_view().count() : 0};
+}
+
+std::vector<chip::Change> TileLife::waiting_changes() const {
+  return changes_of(each<Suspect>(spares_.waiting().cells, [&](const Suspect& fault) {
+    return in_slices_.contains(fault.cell) ? in_slices_.at(fault.cell) : fault;
+  }));
+}
+
+FaultMap TileLife::take_in(const FaultMap& found) {
+  const SliceView slices = plan_.setup.slice_view();
+  for (const Suspect& suspect : slices.count() > 0 ? std::span(found.cells) : std::span<const Suspect>()) {
+    if (const auto of_weight = slices.of_weights(suspect, *model_)) in_slices_[of_weight->cell] = suspect;
+  }
+  return slices.of_weights(found, *model_);
 }
 
 std::vector<sim::Fault> TileLife::visible() const {
@@ -176,11 +207,12 @@ FaultMap TileLife::repair(const FaultMap& found, CheckRecord& record) {
 
 CheckRecord TileLife::check() {
   CheckRecord record = std::exchange(day_one_, {});
-  sim::SimulatedReader for_drift = reader("correction");
-  sim::SimulatedReader for_faults = reader("localization");
+  sim::SimulatedReader for_drift = reader("correction", false);
+  sim::SimulatedReader for_faults = reader("localization", true);
   // A correction must not absorb faults that are about to be remapped. So it reads after the repair, unless its reads
   // are shared; then they come first, and are amended.
-  const bool shares = corrector_ && !policy_.correction->transposed && policy_.decoder != nullptr && plan_.share_reads;
+  const bool shares = corrector_ && !policy_.correction->transposed && policy_.decoder != nullptr &&
+                      plan_.share_reads && for_faults.separate_slices() == 0;
   Readings shared;
   if (shares) {
     RecordingReader recorder(for_drift, &shared);
@@ -191,8 +223,9 @@ CheckRecord TileLife::check() {
   if (policy_.method == kOracleMethod) finding.map = oracle_map();
   if (policy_.decoder != nullptr) {
     const FaultFinder finder(*policy_.decoder, policy_.reads, plan_.setup);
-    finding = finder.find(for_faults, chip::AmendedReference(model_, changes_of(spares_.waiting().cells)),
-                          shares ? &shared : nullptr, stream_.child("probes").child(check_));
+    finding = finder.find(for_faults, chip::AmendedReference(model_, waiting_changes()), shares ? &shared : nullptr,
+                          stream_.child("probes").child(check_));
+    finding.map = take_in(finding.map);
   }
   for (const sim::Fault& fault : visible()) {
     if (!fresh_.contains(fault.cell)) continue;
@@ -212,13 +245,14 @@ CheckRecord TileLife::check() {
   }
 
   record.reads = static_cast<double>(for_drift.reads() + for_faults.reads());
-  record.transposed_reads =
-      static_cast<double>(for_drift.reads(Direction::Transposed) + for_faults.reads(Direction::Transposed));
-  record.one_sign_reads = finding.one_sign_reads;
+  record.transposed_phases = for_drift.phases().transposed + for_faults.phases().transposed;
+  record.phases = record.transposed_phases + for_drift.phases().forward + for_faults.phases().forward;
   record.confirmation_reads = finding.confirmation_reads;
   record.fallback_reads = finding.fallback_reads;
   record.correction_reads = static_cast<double>(for_drift.reads());
   record.full_readout_reads = tile_.blueprint().shape().cols;
+  record.full_readout_phases =
+      record.full_readout_reads * plan_.setup.built.converters.turns(tile_.blueprint().shape().rows);
   record.faults_left = static_cast<double>(visible().size());
   record.spares_used = spares_.used();
   record.rate = rate_;

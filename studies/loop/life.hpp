@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include <map>
+#include "chip/commissioning.hpp"
 #include "sim/simulated_reader.hpp"
 #include "sim/tile.hpp"
 #include "studies/loop/controller.hpp"
@@ -12,8 +14,8 @@ namespace fewread::studies {
 /// One check of one tile. Every field is a double, so that records add up and travel as arrays.
 struct CheckRecord {
   double reads = 0;  ///< all of them
-  double transposed_reads = 0;
-  double one_sign_reads = 0;
+  double phases = 0;
+  double transposed_phases = 0;
   double confirmation_reads = 0;
   double fallback_reads = 0;
   double correction_reads = 0;
@@ -24,6 +26,7 @@ struct CheckRecord {
   double undecided = 0;
   double arrived = 0;  ///< faults since the last check, visible or not
   double full_readout_reads = 0;
+  double full_readout_phases = 0;
   double new_faults = 0;  ///< visible ones
   double new_faults_found = 0;
   double faults_left = 0;  ///< visible, and not remapped
@@ -38,6 +41,7 @@ struct CheckRecord {
 struct TileDesign {
   Blueprints blueprints;
   std::function<const drift::TileInputs&()> inputs;
+  size_t correction_design = 0;
 };
 
 /// One tile under one policy. Its devices and faults depend on the stream alone, so policies are paired.
@@ -51,7 +55,7 @@ class TileLife {
   CheckRecord check();
 
   Matrix weights() const { return tile_.inference_weights(false); }
-  const drift::Correction& correction() const { return correction_; }
+  drift::Correction correction() const { return correction_.behind(blueprints_.believed->output_scales()); }
 
  private:
   struct Arrival {
@@ -62,7 +66,12 @@ class TileLife {
   void schedule_faults();
   void stick_arrivals();
   void update_model();
-  sim::SimulatedReader reader(std::string_view purpose) const;
+  /// A check's reader sees the slices as the controller may. A correction's sees the weights.
+  sim::SimulatedReader reader(std::string_view purpose, bool for_check) const;
+  /// The faults that wait for a spare, as a check's reads hold them.
+  std::vector<chip::Change> waiting_changes() const;
+  /// A check's map in terms of the weights.
+  FaultMap take_in(const FaultMap& found);
   std::vector<sim::Fault> visible() const;
   FaultMap oracle_map() const;
   /// Returns the deviations that the spares removed.
@@ -79,6 +88,9 @@ class TileLife {
   double rate_;
   int check_ = 0;
   std::shared_ptr<const Reference> model_;
+  std::optional<chip::Commissioning> commissioning_;
+  std::shared_ptr<const Reference> at_commissioning_;
+  std::map<Cell, Suspect> in_slices_;  ///< for each cell that was found in separate slices, what the check saw
   double model_size_ = 0;
   std::unique_ptr<drift::Corrector> corrector_;
   drift::Correction correction_;

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "core/interrupt.hpp"
+#include "studies/setup/correction_tuning.hpp"
 
 namespace fewread::studies {
 namespace {
@@ -26,9 +27,9 @@ class Chipset {
     const size_t index = tile % slots_.size();
     Slot& slot = slots_[index];
     std::call_once(slot.made, [&] {
-      slot.blueprints = plan_.setup.blueprints(
-          plan_.network ? plan_.network->tiles()[index].targets
-                        : plan_.weights->weights(Split::Evaluation, index, root_.child("weights")));
+      slot.blueprints = plan_.network
+                            ? plan_.setup.blueprints(plan_.network->tiles()[index].targets)
+                            : plan_.setup.blueprints(*plan_.weights, Split::Evaluation, index, root_.child("weights"));
     });
     return {slot.blueprints, [this, index]() -> const drift::TileInputs& {
               return unknown_inputs_ ? *unknown_inputs_ : plan_.network->inputs(index);
@@ -55,11 +56,25 @@ Hits programmed_hits(const LoopPlan& plan, const Chipset& chip) {
   return plan.network->hits(plan.network->slice(0), weights);
 }
 
+/// For the end of the chip's life.
+size_t tuned_design(const LoopPlan& plan, const Policy& policy, const Chipset& chip, std::uint64_t seed) {
+  if (policy.correction == nullptr || policy.correction->designs.size() < 2) return 0;
+  std::vector<TuningTile> tiles;
+  for (int tile = 0; tile < std::min<int>(kTuningTiles, plan.simulated_tiles); ++tile)
+    tiles.push_back({chip.design(tile).blueprints, &chip.design(tile).inputs()});
+  return tune_correction(*policy.correction, tiles, plan.setup.built.scenario,
+                         plan.setup.built.age + plan.arrivals.lifetime_seconds, plan.correction_reads, seed);
+}
+
 /// For each check: the hits before it, each tile's record, and the hits after it, as far as those are taken.
-std::vector<double> live(const LoopPlan& plan, const Policy& policy, const Chipset& chip, int first_tile, int tiles) {
+std::vector<double> live(const LoopPlan& plan, const Policy& policy, size_t correction_design, const Chipset& chip,
+                         int first_tile, int tiles) {
   std::deque<TileLife> lives;
-  for (int tile = first_tile; tile < first_tile + tiles; ++tile)
-    lives.emplace_back(plan, policy, chip.design(tile), chip.stream(tile));
+  for (int tile = first_tile; tile < first_tile + tiles; ++tile) {
+    TileDesign design = chip.design(tile);
+    design.correction_design = correction_design;
+    lives.emplace_back(plan, policy, design, chip.stream(tile));
+  }
   std::vector<double> story;
   const auto add_hits = [&] {
     std::vector<Matrix> weights;
@@ -107,6 +122,8 @@ void unfold(const LoopPlan& plan, const Policy& policy, const std::vector<double
 
 LoopRun run_lives(const LoopPlan& plan, std::uint64_t seed, Executor& executor) {
   const Chipset chip(plan, seed);
+  const auto designs =
+      each<size_t>(plan.policies, [&](const Policy& policy) { return tuned_design(plan, policy, chip, seed); });
   // An accuracy needs all the tiles at once. Without one, each tile's life is a unit of its own.
   const int tiles_each = plan.has_images() ? plan.simulated_tiles : 1;
   const size_t policies = plan.policies.size();
@@ -114,10 +131,13 @@ LoopRun run_lives(const LoopPlan& plan, std::uint64_t seed, Executor& executor) 
   const auto stories =
       executor.map<double>({.label = "living", .units = lives + (plan.has_images() ? 1 : 0)}, [&](size_t unit) {
         if (unit == lives) return programmed_hits(plan, chip);
-        return live(plan, plan.policies[unit % policies], chip, static_cast<int>(unit / policies), tiles_each);
+        return live(plan, plan.policies[unit % policies], designs[unit % policies], chip,
+                    static_cast<int>(unit / policies), tiles_each);
       });
 
-  LoopRun run{.programmed = plan.has_images() ? stories.back() : Hits{}, .lives = std::vector<ChipLife>(policies)};
+  LoopRun run{.programmed = plan.has_images() ? stories.back() : Hits{},
+              .lives = std::vector<ChipLife>(policies),
+              .designs = designs};
   for (size_t unit = 0; unit < lives; ++unit)
     unfold(plan, plan.policies[unit % policies], stories[unit], tiles_each, run.lives[unit % policies]);
   return run;

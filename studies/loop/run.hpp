@@ -17,6 +17,7 @@ struct ChipLife {
 struct LoopRun {
   Hits programmed;              ///< right after programming, with no faults
   std::vector<ChipLife> lives;  ///< by policy
+  std::vector<size_t> designs;  ///< of each policy's correction
 };
 
 LoopRun run_lives(const LoopPlan& plan, std::uint64_t seed, Executor& executor);

@@ -20,10 +20,9 @@ std::vector<double> field_of(const std::vector<CheckRecord>& records, double Che
   return each<double>(records, field);
 }
 
-chip::CheckReads mean_reads(const std::vector<CheckRecord>& records) {
-  const double transposed = mean(field_of(records, &CheckRecord::transposed_reads));
-  const double forward = mean(field_of(records, &CheckRecord::reads)) - transposed;
-  return {{forward, transposed}, {forward - mean(field_of(records, &CheckRecord::one_sign_reads)), transposed}};
+Both<double> mean_phases(const std::vector<CheckRecord>& records) {
+  const double transposed = mean(field_of(records, &CheckRecord::transposed_phases));
+  return {mean(field_of(records, &CheckRecord::phases)) - transposed, transposed};
 }
 
 double accuracy_of(const Hits& hits) { return hits.empty() ? NAN : 100 * mean(hits); }
@@ -71,7 +70,7 @@ void add_check(const LoopPlan& plan, const Policy& policy, const ChipLife& life,
   const std::optional<SpareSizing> sizing = spares_until(plan, policy, life, c);
   const double reads = usual(&CheckRecord::reads);
   const double arrived = usual(&CheckRecord::new_faults);
-  const chip::CheckCost cost = plan.setup.built.costs.of(mean_reads(life.records[c]), policy.interval);
+  const chip::CheckCost cost = plan.setup.built.costs.of(mean_phases(life.records[c]), policy.interval);
   // When the spares are being sized, what is left is reckoned from the answer.
   double left = usual(&CheckRecord::spares_left);
   if (std::isinf(left)) left = (stock ? stock->spares : NAN) - usual(&CheckRecord::spares_used);
@@ -88,7 +87,8 @@ void add_check(const LoopPlan& plan, const Policy& policy, const ChipLife& life,
         sizing ? sizing->spares : NAN, sizing && sizing->extrapolated},
        cost.entries(),
        {usual(&CheckRecord::undecided), usual(&CheckRecord::arrived) > 0 ? arrived / usual(&CheckRecord::arrived) : 1,
-        kSpareKinds.at(static_cast<size_t>(plan.spare_kind))}}));
+        kSpareKinds.at(static_cast<size_t>(plan.spare_kind)), usual(&CheckRecord::phases),
+        usual(&CheckRecord::full_readout_phases)}}));
 }
 
 /// Each tile's spares used against time, in years or in waves.
@@ -114,7 +114,8 @@ std::string cheapest_policy(const LoopPlan& plan, const LoopRun& run, Table& pol
                                     {"meets_margin", ColumnType::Boolean},
                                     {"lifetime_reads", ColumnType::Real, "of a tile", 0},
                                     {"cheapest", ColumnType::Boolean}},
-                                   chip::CheckCost::columns()}));
+                                   chip::CheckCost::columns(),
+                                   {{"lifetime_phases", ColumnType::Real, "of a tile", 0}}}));
   std::vector<std::vector<Entry>> rows;
   std::optional<std::tuple<double, double, size_t>> best;
   for (size_t p = 0; p < plan.policies.size(); ++p) {
@@ -122,20 +123,22 @@ std::string cheapest_policy(const LoopPlan& plan, const LoopRun& run, Table& pol
     const ChipLife& life = run.lives[p];
     std::vector<CheckRecord> all;
     for (const std::vector<CheckRecord>& records : life.records) all.insert(all.end(), records.begin(), records.end());
-    const chip::CheckReads total = mean_reads(all);
+    const Both<double> total = mean_phases(all);
     const double loss = worst_loss(policy, life, run.programmed).points;
-    const double reads = (total.all.forward + total.all.transposed) * static_cast<double>(life.records.size());
-    const std::tuple price{reads, life.records[0][0].spares_left + life.records[0][0].spares_used, p};
+    const double reads = mean(field_of(all, &CheckRecord::reads)) * static_cast<double>(life.records.size());
+    const double phases = (total.forward + total.transposed) * static_cast<double>(life.records.size());
+    const std::tuple price{phases, life.records[0][0].spares_left + life.records[0][0].spares_used, p};
     if (loss <= margin && policy.method != kOracleMethod && (!best || price < *best)) best = price;
     rows.push_back(joined<Entry>({{policy.method},
                                   policy_entries(policy),
                                   {loss, loss <= margin, reads, false},
-                                  plan.setup.built.costs.of(total, policy.interval).entries()}));
+                                  plan.setup.built.costs.of(total, policy.interval).entries(),
+                                  {phases}}));
   }
   if (best) rows[std::get<2>(*best)][policy_columns().size() + 4] = true;
   for (const auto& row : rows) policies.add_row(row);
   return best ? fmt::format(
-                    "The cheapest policy within {} points has the fewest reads over the lifetime, then the fewest "
+                    "The cheapest policy within {} points has the fewest phases over the lifetime, then the fewest "
                     "spares. It was picked on these images, so confirm it with another seed.",
                     margin)
               : why_no_policy(plan, run);
@@ -152,6 +155,11 @@ StudyResult run_loop(const LoopPlan& plan, std::uint64_t seed, Executor& executo
     const int checks = plan.checks(policy);
     const std::optional<SpareSizing> stock = spares_until(plan, policy, run.lives[p], checks - 1);
     for (int c = 0; c < checks; ++c) add_check(plan, policy, run.lives[p], run.programmed, c, stock, result);
+    if (policy.correction != nullptr && policy.correction->designs.size() > 1) {
+      const std::string note = fmt::format("{} was tuned on other devices, to {}.", policy.correction->name,
+                                           policy.correction->designs[run.designs[p]]);
+      if (std::ranges::count(result.notes, note) == 0) result.notes.push_back(note);
+    }
     if (policy.method == kNoMethod) continue;
     if (plan.max_exhaustion && !stock) {
       const double left = share_left(run.lives[p], checks - 1);

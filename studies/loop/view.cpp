@@ -83,9 +83,9 @@ report::Layout lay_out_loop(const StudyResult& result) {
         summary.number(last, "extrapolated") != 0 ? " That tail is extrapolated from the simulated tiles." : ""));
   }
   const std::vector<std::string> columns =
-      telling(summary,
-              {"wave", "accuracy", "accuracy_before", "reads", "read_share", "setup_reads", "recall", "undecided_share",
-               "false_remaps", "faults_left", "spares_left", "exhausted_share", "chip_seconds", "chip_joules"});
+      telling(summary, {"wave", "accuracy", "accuracy_before", "reads", phases_differ(summary) ? "phases" : "",
+                        "read_share", "setup_reads", "recall", "undecided_share", "false_remaps", "faults_left",
+                        "spares_left", "exhausted_share", "chip_seconds", "chip_joules"});
   report::Layout layout{{.parts = {labelled(summary, columns, shown)}}, sizing};
 
   const auto swept = result.extras.find("policies");
@@ -94,7 +94,8 @@ report::Layout lay_out_loop(const StudyResult& result) {
   shown.clear();
   for (size_t row = 0; row < policies.size(); ++row) shown.emplace_back(label_of(policies, row), row);
   const std::vector<std::string> costs = telling(
-      policies, {"worst_loss", "meets_margin", "lifetime_reads", "chip_seconds", "chip_joules", "throughput_lost"});
+      policies, {"worst_loss", "meets_margin", "lifetime_reads", phases_differ(summary) ? "lifetime_phases" : "",
+                 "chip_seconds", "chip_joules", "throughput_lost"});
   layout.push_back({.parts = {labelled(policies, costs, shown)}});
   for (const auto& [label, row] : shown) {
     if (policies.number(row, "cheapest") != 0) layout.push_back({.sentences = {fmt::format("Cheapest: {}.", label)}});

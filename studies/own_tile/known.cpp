@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "io/csv_table.hpp"
 
 namespace fewread::studies {
@@ -28,6 +29,23 @@ int index_in(const io::CsvFile& file, size_t row, const char* column, int lines)
            lines - 1);
   }
   return static_cast<int>(index);
+}
+
+std::optional<int> device_in(const io::CsvFile& file, size_t row) {
+  constexpr int kMostDevices = 64;
+  const int device = file.table.has_column(spelled(file, "device")) ? index_in(file, row, "device", kMostDevices) : -1;
+  return device < 0 ? std::nullopt : std::optional(device);
+}
+
+/// Whether it is the high one. Papers swap the names SA0 and SA1, so those are refused.
+std::optional<bool> rail_in(const io::CsvFile& file, size_t row) {
+  const std::string column = spelled(file, "rail");
+  const std::string text = file.table.has_column(column) ? std::string(trim(file.table.text(row, column))) : "";
+  if (text.empty()) return std::nullopt;
+  for (const auto& [name, high] : {std::pair("high", true), {"on", true}, {"low", false}, {"off", false}}) {
+    if (boost::iequals(text, name)) return high;
+  }
+  refuse("{}: {} is not a rail. Give high or on, low or off, or nothing.", file.where(row), excerpt(text));
 }
 
 }  // namespace
@@ -64,7 +82,7 @@ FaultMap read_fault_map(const std::string& path, Shape shape) {
     if (file.table.has_column("complete") && boost::iequals(file.table.text(r, "complete"), "false"))
       map.decided = false;
     if (cell.row >= 0 && cell.col >= 0) {
-      map.cells.push_back({cell, optional("deviation"), optional("probability")});
+      map.cells.push_back({cell, optional("deviation"), optional("probability"), device_in(file, r), rail_in(file, r)});
     } else {
       map.lines.push_back({cell.col < 0 ? Direction::Forward : Direction::Transposed, std::max(cell.row, cell.col)});
     }

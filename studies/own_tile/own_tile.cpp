@@ -62,9 +62,11 @@ struct Fit {
 
 std::vector<std::string> place_rails(chip::CellLayout& layout, const StatedRails& stated, const Matrix& weights) {
   const bool pair = layout.encoding == chip::Encoding::Pair;
+  layout.plain =
+      !pair && !layout.sliced() && std::ranges::min(weights.values()) >= 0 && (!stated || stated->first >= 0);
   if (!stated) {
     // Weights of one sign are conductances, which cannot stick below 0.
-    if (!pair && !layout.low_rail && std::ranges::min(weights.values()) >= 0) layout.low_rail = 0;
+    if (layout.plain && !layout.low_rail) layout.low_rail = 0;
     return {};
   }
   const auto [low, high] = *stated;
@@ -94,10 +96,11 @@ OwnTile::OwnTile(const OwnTileSpec& spec)
       weights_(read_weights(spec)),
       unit_(std::ldexp(1.0, std::ilogb(weights_.max_abs()))),
       gain_(spec.gain) {
+  setup_.shares_tiles = false;
   remarks_ = place_rails(setup_.believed.layout, spec.rails, weights_);
   blueprint_ = std::make_shared<chip::Blueprint>(divided(weights_, unit_), setup_.believed);
   healthy_ = setup_.model({.believed = blueprint_}, setup_.believed.age);
-  range_ = blueprint_->converters(Direction::Forward).known();
+  range_ = blueprint_->range(Direction::Forward);
   if (!spec.known.empty()) known_ = read_fault_map(spec.known, weights_.shape());
   if (!spec.previous.empty()) {
     // Its faults cancel in the reads, so only its map still knows of them.
@@ -115,6 +118,7 @@ OwnTile::OwnTile(const OwnTileSpec& spec)
     }
   }
   std::vector<chip::Change> known = changes_of(known_.cells, 1 / unit_);
+  for (chip::Change& fault : known) fault.by /= scale_of(fault.cell.row);
   if (std::ranges::any_of(known, [](const chip::Change& fault) { return std::abs(fault.by) > 1e4; }))
     refuse_option("known", "a deviation is thousands of times the largest weight. Use the reference's units.");
 
@@ -135,6 +139,12 @@ Readings OwnTile::to_working_units(Readings readings, double amplitude) const {
   for (const Direction d : kDirections) {
     readings.probes[d] = divided(std::move(readings.probes[d]), amplitude);
     readings.outputs[d] = divided(std::move(readings.outputs[d]), gain_ * amplitude * unit_);
+    // An output's scale comes after the array in a forward read, and before it in a transposed one.
+    Matrix& by_output = d == Direction::Forward ? readings.outputs[d] : readings.probes[d];
+    for (int p = 0; p < by_output.rows() && !blueprint_->output_scales().empty(); ++p) {
+      for (int row = 0; row < by_output.cols(); ++row)
+        by_output(p, row) *= d == Direction::Forward ? 1 / scale_of(row) : scale_of(row);
+    }
     readings.range[d] = range_;
     // Decoders know a clipped output by its being at the limit exactly, which scaling and printing do not keep.
     for (float& output : readings.outputs[d].values()) {
@@ -150,7 +160,8 @@ Readings OwnTile::to_working_units(Readings readings, double amplitude) const {
 
 FaultMap OwnTile::to_user_units(FaultMap map) const {
   for (auto* suspects : {&map.cells, &map.doubtful}) {
-    for (Suspect& suspect : *suspects) suspect.deviation = static_cast<float>(suspect.deviation * unit_);
+    for (Suspect& suspect : *suspects)
+      suspect.deviation = static_cast<float>(suspect.deviation * unit_ * scale_of(suspect.cell.row));
   }
   std::ranges::sort(map.cells, {}, &Suspect::cell);
   return without_known(std::move(map), known_);

@@ -52,6 +52,8 @@ class OwnTile {
   void check_fit(const Readings& readings) const;
 
  private:
+  float scale_of(int row) const { return blueprint_->output_scales().empty() ? 1 : blueprint_->output_scales()[row]; }
+
   TileSetup setup_;
   Matrix weights_;
   double unit_ = 1;  ///< the user's value of a working weight of 1; a power of two, so that scaling is exact

@@ -98,8 +98,9 @@ nn::Network DeployedNetwork::effective(std::span<const Matrix> weights,
 
 nn::Circuit DeployedNetwork::circuit(std::span<const drift::Correction> corrections) const {
   std::call_once(calibrated_, [this] {
-    const auto [dac_bits, adc_bits, adc_range] = spec_.converters;
-    converters_ = nn::calibrate_converters(network_, placements(), training_, dac_bits, adc_bits);
+    const double adc_range = spec_.converters.adc_range;
+    converters_ = nn::calibrate_converters(network_, placements(), training_, spec_.converters.dac_bits,
+                                           spec_.converters.adc_bits);
     for (size_t index = 0; adc_range > 0 && index < tiles_.size(); ++index) {
       nn::TileConverters& own = converters_[index].converters;
       own.output_range = static_cast<float>(adc_range * tiles_[index].targets.max_abs() * own.input_range);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "chip/drift_model.hpp"
+#include "chip/slices.hpp"
 #include "core/quantities.hpp"
 #include "core/text.hpp"
 
@@ -14,6 +15,16 @@ std::optional<double> believed_last_check(const TileSetup& setup, double believe
   return std::max(0.0, believed_age - setup.since_last_check);
 }
 
+/// From the model that `of_array` makes of each slice, or of the whole weights.
+std::shared_ptr<const Reference> composed(const TileSetup& setup, const Blueprints& tile, const auto& of_array) {
+  if (tile.believed->slices().empty()) return of_array(tile.believed);
+  const int separate = setup.slice_view().count();
+  chip::SliceModels models = each<std::shared_ptr<const Reference>>(
+      std::span(tile.believed->slices()).first(separate > 0 ? separate : tile.believed->slices().size()), of_array);
+  if (separate > 0) return std::make_shared<chip::StackedSlices>(std::move(models));
+  return std::make_shared<chip::SummedSlices>(std::move(models), setup.believed);
+}
+
 }  // namespace
 
 std::string TileSetup::describe() const {
@@ -23,6 +34,12 @@ std::string TileSetup::describe() const {
     parts.push_back(since_last_check > 0 ? "against a check " + format_duration(since_last_check) + " earlier"
                                          : "against the last check");
   }
+  if (baseline == Baseline::Commissioned) {
+    parts.push_back(fmt::format("against a full readout {}", commissioning.age > 0
+                                                                 ? "at " + format_duration(commissioning.age)
+                                                                 : "after programming"));
+  }
+  if (measured) parts.push_back("healthy cells as measured in " + measured->file());
   if (believed.age != built.age) parts.push_back("assumed age " + format_duration(believed.age));
   if (arithmetic) parts.push_back("reference in " + arithmetic->name());
   if (!belief.empty()) parts.push_back(fmt::format("believed otherwise ({})", belief));
@@ -30,15 +47,47 @@ std::string TileSetup::describe() const {
 }
 
 Blueprints TileSetup::blueprints(const Matrix& weights) const {
-  const auto as_built = std::make_shared<const chip::Blueprint>(weights, built);
-  return {as_built, belief.empty() ? as_built : std::make_shared<const chip::Blueprint>(weights, believed)};
+  const auto on = [&](const chip::Chip& chip) {
+    // Only ideal devices give every instance the matrix of the targets.
+    const bool shared = shares_tiles && (!chip.devices.law || baseline == Baseline::Programmed);
+    return std::make_shared<const chip::Blueprint>(weights, chip, chip::Blueprint::Use{.shared = shared});
+  };
+  const auto as_built = on(built);
+  return {as_built, belief.empty() ? as_built : on(believed)};
+}
+
+Blueprints TileSetup::blueprints(const WeightSource& source, Split split, size_t tile, Stream stream) const {
+  Blueprints both = blueprints(source.weights(split, tile, stream));
+  if (measured) {
+    both.built = std::make_shared<const chip::Blueprint>(measured->weights(split, tile, stream), built,
+                                                         chip::Blueprint::Use{.top = both.believed->top()});
+  }
+  return both;
 }
 
 std::shared_ptr<const Reference> TileSetup::model(const Blueprints& tile, double believed_age) const {
-  std::shared_ptr<const Reference> exact = tile.believed;
-  if (believed.devices.law && baseline != Baseline::Programmed)
-    exact = std::make_shared<chip::DriftModel>(tile.believed, believed_age, believed_last_check(*this, believed_age));
+  std::optional<chip::Earlier> earlier;
+  if (const auto age = believed_last_check(*this, believed_age)) earlier = {*age};
+  if (baseline == Baseline::Commissioned) earlier = {commissioning.age, true};
+  const auto exact = composed(*this, tile, [&](const auto& array) -> std::shared_ptr<const Reference> {
+    if (!believed.devices.law || baseline == Baseline::Programmed) return array;
+    return std::make_shared<chip::DriftModel>(array, believed_age, earlier, shares_tiles);
+  });
   return arithmetic ? arithmetic->rounded(*exact, tile.believed) : exact;
+}
+
+std::shared_ptr<const Reference> TileSetup::model_at_commissioning(const Blueprints& tile) const {
+  return composed(*this, tile, [&](const auto& array) -> std::shared_ptr<const Reference> {
+    if (!believed.devices.law) return array;
+    return std::make_shared<chip::DriftModel>(array, commissioning.age, std::nullopt, shares_tiles);
+  });
+}
+
+DesignContext TileSetup::design_context(Shape tile) const {
+  return {.shape = slice_view().shape(tile),
+          .forward_only = believed.forward_only,
+          .noisy_outputs = believed.noisy_outputs(),
+          .inputs = believed.inputs.limits()};
 }
 
 Matrix TileSetup::variances(const chip::Blueprint& blueprint, const Reference& model) const {
@@ -58,7 +107,8 @@ decoders::CheckPlan TileSetup::check_plan() const {
 void TileSetup::require_visible_faults() const {
   const chip::Rails rails = built.layout.rails(1);
   const chip::Rails range = built.layout.range(1);
-  const double largest = built.layout.scale(0, 0) * std::max(rails.high - range.low, range.high - rails.low);
+  const double largest =
+      built.layout.slice_scale(0) * built.layout.scale(0, 0) * std::max(rails.high - range.low, range.high - rails.low);
   if (largest >= visible) return;
   refuse_option(
       "visible",
@@ -76,6 +126,15 @@ void TileSetup::require_usable(const Method& method) const {
 }
 
 void TileSetup::require_room(int faults, Shape shape) const {
+  if (const chip::OwnFaults& own = built.faults.own; own.listed && faults > own.listed) {
+    refuse_option("faults", "{} is more than the {} in {}. Give fewer, or leave this out.", faults,
+                  own.listed.value_or(0), own.name);
+  }
+  if (slice_view().shape(shape).rows > kMaxLines) {
+    refuse_option("slice-outputs",
+                  "{} slices of {} outputs are more than the limit of {}. Give a smaller tile, or summed.",
+                  slice_view().count(), shape.rows, kMaxLines);
+  }
   if (const std::optional<Direction> sensed = built.faults.lines(); sensed && faults > shape.outputs(*sensed)) {
     refuse_option("faults", "{} is more than the tile's {} {}. Give fewer faults or a larger tile.", faults,
                   shape.outputs(*sensed), sensed == Direction::Forward ? "rows" : "columns");

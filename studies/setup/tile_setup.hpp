@@ -7,11 +7,13 @@
 
 #include "chip/arithmetic.hpp"
 #include "decoders/check.hpp"
+#include "studies/setup/slice_view.hpp"
+#include "studies/setup/weight_source.hpp"
 
 namespace fewread::studies {
 
 /// What is subtracted from a tile's reads.
-enum class Baseline : std::uint8_t { Programmed, DriftModel, LastCheck };
+enum class Baseline : std::uint8_t { Programmed, DriftModel, LastCheck, Commissioned };
 
 /// One tile's weights on both chips. They are one object where the belief is right.
 struct Blueprints {
@@ -25,9 +27,17 @@ struct TileSetup {
   std::string describe() const;
 
   Blueprints blueprints(const Matrix& weights) const;
-  /// The baseline's Reference, for a tile that is believed to have this age. Under last-check, the model that a
-  /// LastCheck takes.
+  /// The same for one tile of a source, which holds the `measured` values if there are any.
+  Blueprints blueprints(const WeightSource& source, Split split, size_t tile, Stream stream) const;
+  /// How a check sees the tile's slices.
+  SliceView slice_view() const { return {believed.layout, visible}; }
+  /// The baseline's Reference, for a tile that is believed to have this age. Under last-check and commissioned, the
+  /// model that goes with the earlier reads.
   std::shared_ptr<const Reference> model(const Blueprints& tile, double believed_age) const;
+  std::shared_ptr<const Reference> model_at_commissioning(const Blueprints& tile) const;
+  /// The youngest age at which the baseline can serve.
+  double first_age() const { return baseline == Baseline::Commissioned ? commissioning.age : since_last_check; }
+  DesignContext design_context(Shape tile) const;
   /// How far each healthy cell is believed to lie from the baseline, as departure_variances() gives it, with the
   /// reference's rounding.
   Matrix variances(const chip::Blueprint& blueprint, const Reference& model) const;
@@ -52,6 +62,12 @@ struct TileSetup {
   double since_last_check = 0;                         ///< in seconds, where that matters to the baseline; otherwise 0
   std::shared_ptr<const chip::Arithmetic> arithmetic;  ///< null for fp32
   std::vector<std::string> inputs;                     ///< the files that were read
+  struct {
+    double age = 0;
+    int repeats = 0;
+  } commissioning;
+  std::shared_ptr<const WeightSource> measured;  ///< what the healthy tiles hold, in place of a device law
+  bool shares_tiles = true;                      ///< as Blueprint::Use::shared
 };
 
 }  // namespace fewread::studies

@@ -14,8 +14,9 @@ StudyLayout TablePlan::layout() const {
                   "this table has {} trials, and the limit is {}. Use fewer instances, or split the table.", trials,
                   kMostTrials);
   }
-  StudyLayout layout{
-      .instances = instance_columns(), .keys = {"method", "noise", "faults"}, .costs = {"reads", "max_reads"}};
+  StudyLayout layout{.instances = instance_columns(),
+                     .keys = {"method", "noise", "faults"},
+                     .costs = {"reads", "max_reads", "phases"}};
   Columns& columns = layout.summary;
   const auto add_means = [&](std::initializer_list<const char*> names) {
     for (const char* name : names) columns.push_back(mean_column(name));
@@ -33,7 +34,7 @@ StudyLayout TablePlan::layout() const {
   columns.push_back({"max_reads", ColumnType::Integer, "the most reads that any tile took"});
   add_means({"not_sparse_rate"});
   std::ranges::copy(class_recall_columns(), std::back_inserter(columns));
-  add_means({"undecided_share", "coverage", "scored_share"});
+  add_means({"undecided_share", "coverage", "scored_share", "phases", "commissioning_reads"});
   if (yardstick) {
     columns.push_back(
         {"read_ratio", ColumnType::Real, "reads over those of --relative-to, where both meet the bar", 3});

@@ -55,6 +55,8 @@ Table block(const Table& summary, const report::RowGroup& noise) {
     };
     add_line(method.value, reads_by(""), total(summary, method.rows),
              summary.shown(method.rows[0], "calibration_reads"));
+    if (phases_differ(summary))
+      add_line("  phases", [&](size_t row) { return count_text(summary.number(row, "phases")); }, "", "");
     if (method.value.starts_with("adaptive"))
       add_line("  worst tile", [&](size_t row) { return summary.text(row, "max_reads"); }, "", "");
     if (summary.has_column("published_f1") &&

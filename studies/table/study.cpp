@@ -68,7 +68,8 @@ std::vector<Entry> summary_row(const Evaluation& own) {
                          std::ranges::max(own.sample("reads").values),
                          own.mean_of("not_sparse_rate")};
   std::ranges::copy(own.class_recalls(), std::back_inserter(row));
-  for (const char* name : {"undecided_share", "coverage", "scored_share"}) row.emplace_back(own.mean_of(name));
+  for (const char* name : {"undecided_share", "coverage", "scored_share", "phases", "commissioning_reads"})
+    row.emplace_back(own.mean_of(name));
   return row;
 }
 
@@ -144,11 +145,15 @@ StudyResult run_table(const TablePlan& plan, std::uint64_t seed, Executor& execu
   add_timing(batches, outcomes, result);
   if (plan.charge_calibration) {
     for (auto& of_batch : outcomes) {
-      for (Outcome& outcome : of_batch) outcome.reads += std::exchange(outcome.calibration_reads, 0);
+      for (Outcome& outcome : of_batch) {
+        outcome.reads += std::exchange(outcome.calibration_reads, 0);
+        outcome.phases.forward += outcome.calibration_phases;
+      }
     }
   }
 
   if (const auto note = note_on_unscored(outcomes)) result.notes.push_back(*note);
+  if (plan.setup.baseline == Baseline::Commissioned) result.notes.push_back(note_on_commissioning(outcomes[0][0]));
 
   const Table published = plan.published ? io::read_csv_table(published_table_file()) : Table();
   for (size_t b = 0; b < batches.size(); ++b) {

@@ -138,6 +138,10 @@ std::vector<Headline> table_headlines(const StudyResult& result) {
     const std::string panel = condition_title(table, row);
     all.push_back({"reads", "Mean reads where F1 reaches 0.9", method, panel,
                    table.number(row, "meets_bar") != 0 ? table.number(row, "reads") : NAN});
+    if (phases_differ(table)) {
+      all.push_back({"phases", "Mean phases where F1 reaches 0.9", method, panel,
+                     table.number(row, "meets_bar") != 0 ? table.number(row, "phases") : NAN});
+    }
     all.push_back({"f1", "F1", method, panel, table.number(row, "f1")});
   }
   return all;

@@ -14,12 +14,18 @@ struct LoneSpec {
 };
 
 struct LoneInstance : LoneSpec {
-  explicit LoneInstance(LoneSpec spec) : LoneSpec(std::move(spec)) {}
+  explicit LoneInstance(LoneSpec spec) : LoneSpec(alone(std::move(spec))) {}
   LoneInstance(const LoneInstance&) = delete;
   LoneInstance& operator=(const LoneInstance&) = delete;
 
   TileBank bank{weights, setup, Split::Evaluation, seed};
   Instance instance{bank, {.faults = faults, .noise = setup.built.noise.cell}, number};
+
+ private:
+  static LoneSpec alone(LoneSpec spec) {
+    spec.setup.shares_tiles = false;
+    return spec;
+  }
 };
 
 }  // namespace fewread::studies

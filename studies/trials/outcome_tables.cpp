@@ -37,6 +37,12 @@ const std::vector<Measure>& measures() {
        [](const Outcome& o) { return o.coverage; }},
       {{"scored_share", ColumnType::Real, "share of the stuck cells that are visible, and so are scored", 3},
        [](const Outcome& o) { return o.scored_share; }},
+      {{"phases", ColumnType::Real, "operations of the array that those reads take", 1},
+       [](const Outcome& o) { return o.all_phases(); }},
+      {{"transposed_phases", ColumnType::Real, "those of the phases that were transposed", 1},
+       [](const Outcome& o) { return o.phases.transposed; }},
+      {{"commissioning_reads", ColumnType::Real, "reads of the tile's one full readout, beyond those", 0},
+       [](const Outcome& o) -> double { return o.commissioning_reads; }},
   };
   return all;
 }
@@ -132,6 +138,11 @@ std::optional<std::string> note_on_unscored(const std::vector<std::vector<Outcom
   if (least > 0.95) return std::nullopt;
   return fmt::format("As few as {:.3g}% of the faults are scored: the others move their cells by less than --visible.",
                      100 * least);
+}
+
+std::string note_on_commissioning(const Outcome& outcome) {
+  return fmt::format("Each tile was commissioned with {} reads, once. They are not among those of a check.",
+                     outcome.commissioning_reads);
 }
 
 int usual_instances(int faults) { return 240 * std::max(1, 16 / std::max(1, faults)); }

@@ -37,4 +37,7 @@ std::optional<std::string> note_on_unscored(const std::vector<std::vector<Outcom
 /// Enough instances that each condition's mean F1 is about as precise as that of the paper's 240 at 16 faults.
 int usual_instances(int faults);
 
+/// For a study under that baseline.
+std::string note_on_commissioning(const Outcome& outcome);
+
 }  // namespace fewread::studies

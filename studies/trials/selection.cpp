@@ -58,7 +58,7 @@ class Searcher {
     }
     if (!wanted_.empty()) return std::nullopt;
     if (passed.empty()) return closest();
-    const auto price = [&](const auto& design) { return std::pair(reads(design), -surplus(design).value); };
+    const auto price = [&](const auto& design) { return std::pair(phases(design), -surplus(design).value); };
     return Choice{std::ranges::min(within_limits.empty() ? passed : within_limits, {}, price), !within_limits.empty()};
   }
 
@@ -115,7 +115,7 @@ class Searcher {
                         format_design(search_.method->parse_design(design)), mean(measured(runs[c], &Outcome::reads)),
                         mean(measured(runs[c], [](const Outcome& outcome) { return outcome.score.f1(); })),
                         mean(measured(runs[c], [](const Outcome& outcome) { return outcome.score.escaped(); })),
-                        runs[c].size()});
+                        runs[c].size(), mean(measured(runs[c], &Outcome::all_phases))});
       }
     }
   }
@@ -125,9 +125,9 @@ class Searcher {
     return std::min(total, std::max(2 * done, std::clamp(total / 8, kLeastLook, 4 * kLeastLook)));
   }
 
-  double reads(const std::string& design) const {
+  double phases(const std::string& design) const {
     double sum = 0;
-    for (const auto& run : outcomes_.at(design)) sum += mean(measured(run, &Outcome::reads));
+    for (const auto& run : outcomes_.at(design)) sum += mean(measured(run, &Outcome::all_phases));
     return sum;
   }
 
@@ -178,7 +178,7 @@ class Searcher {
 
   /// Runs on until one design is two standard errors ahead of every other, or its rivals have run in full.
   std::optional<Choice> closest() {
-    const auto merit = [&](const auto& entry) { return std::pair(surplus(entry.first).value, -reads(entry.first)); };
+    const auto merit = [&](const auto& entry) { return std::pair(surplus(entry.first).value, -phases(entry.first)); };
     const std::string& best = std::ranges::max_element(outcomes_, {}, merit)->first;
     const Estimate leader = surplus(best);
     bool contested = false;
@@ -238,7 +238,8 @@ Selection select_designs(const std::vector<Search>& searches, const TileBank& ca
                                        {"reads"},
                                        {"f1"},
                                        {"escape_rate"},
-                                       {"instances", ColumnType::Integer}}),
+                                       {"instances", ColumnType::Integer},
+                                       {"phases"}}),
                       .share_done = effort.share(effort.spent)};
   for (size_t s = 0; s < searches.size(); ++s) {
     selection.choices.push_back(choices[s].value_or(Choice{}));

@@ -45,7 +45,7 @@ struct Selection {
   double share_done = 0;        ///< of the work, the later runs included; for progress only
 };
 
-/// For each search, the design with the fewest mean reads that meets the requirements, or else the closest.
+/// For each search, the design with the fewest mean phases that meets the requirements, or else the closest.
 /// A design runs on a few dozen instances, then on twice as many, until it is three standard errors from a decision.
 Selection select_designs(const std::vector<Search>& searches, const TileBank& calibration, Executor& executor);
 

@@ -1,4 +1,5 @@
 #include "studies/trials/trial.hpp"
+#include "chip/commissioning.hpp"
 #include "io/hash.hpp"
 
 #include <algorithm>
@@ -32,10 +33,11 @@ class ChargedForStoredReads final : public Decoder {
 
 }  // namespace
 
-Stream stream_for(const Method& method, Stream stream) {
-  return method.callers_own ? Stream(std::stoull(io::sha256(std::to_string(stream.key())).substr(0, 16), nullptr, 16))
-                            : stream;
+Stream sealed(Stream stream) {
+  return Stream(std::stoull(io::sha256(std::to_string(stream.key())).substr(0, 16), nullptr, 16));
 }
+
+Stream stream_for(const Method& method, Stream stream) { return method.callers_own ? sealed(stream) : stream; }
 
 TileBank::TileBank(const WeightSource& source, const TileSetup& setup, Split split, std::uint64_t seed)
     : source_(source), setup_(setup), split_(split), root_(seed), slots_(source.origins(split).size()) {}
@@ -43,8 +45,11 @@ TileBank::TileBank(const WeightSource& source, const TileSetup& setup, Split spl
 TileBank::Slot& TileBank::slot(int instance) const {
   const int tile = instance % size();
   Slot& slot = slots_[tile];
-  std::call_once(slot.made,
-                 [&] { slot.blueprints = setup_.blueprints(source_.weights(split_, tile, root_.child("weights"))); });
+  std::call_once(slot.made, [&] {
+    slot.blueprints = setup_.blueprints(source_, split_, tile, root_.child("weights"));
+    if (setup_.baseline == Baseline::Commissioned)
+      slot.at_commissioning = setup_.model_at_commissioning(slot.blueprints);
+  });
   return slot;
 }
 
@@ -64,10 +69,9 @@ Stream TileBank::stream(Condition condition, int instance) const {
 }
 
 DesignContext design_context(const Method& method, const TileBank& bank, Condition condition) {
-  return {.shape = bank.shape(),
-          .max_faults = method.needs_bound ? condition.faults : 0,
-          .forward_only = bank.setup().believed.forward_only,
-          .noisy_outputs = bank.setup().believed.noisy_outputs()};
+  DesignContext context = bank.setup().design_context(bank.shape());
+  context.max_faults = method.needs_bound ? condition.faults : 0;
+  return context;
 }
 
 DesignedMethod::DesignedMethod(const Method& of_method, const std::string& design_text, const TileBank& bank,
@@ -86,8 +90,18 @@ Instance::Instance(const TileBank& bank, Condition condition, int number)
       stream_(bank.stream(condition, number)),
       believed_(*bank.blueprints(number).believed),
       model_(bank.model(number, condition.age)),
-      tile_(bank.blueprints(number).built, stream_.child("devices"), {.age = age_, .check = 1}) {
+      tile_(
+          bank.blueprints(number).built, stream_.child("devices"),
+          setup_.baseline == Baseline::Commissioned ? sim::Moment{setup_.commissioning.age, 0} : sim::Moment{age_, 1}) {
   tile_.set_cell_noise(condition.noise);
+  if (setup_.baseline == Baseline::Commissioned) {
+    sim::SimulatedReader reader(tile_, believed_, stream_.child("commissioning"), setup_.slice_view().count());
+    const chip::Commissioning measured = chip::commission(reader, setup_.believed, setup_.commissioning.repeats);
+    commissioning_reads_ = measured.reads;
+    model_ = std::make_shared<chip::CommissionedReference>(measured, bank.model_at_commissioning(number), model_,
+                                                           setup_.believed);
+    if (age_ > setup_.commissioning.age || setup_.built.devices.flicker) tile_.set_moment({age_, 1});
+  }
   if (setup_.baseline == Baseline::LastCheck) {
     earlier_ = tile_;
     earlier_->set_moment({.age = std::max(0.0, age_ - setup_.since_last_check), .check = 0});
@@ -106,19 +120,25 @@ decoders::CheckPlan Instance::plan(const DesignedMethod& designed) const {
 }
 
 Outcome Instance::run(const decoders::CheckPlan& plan, Answer* whole, Scoring scoring) const {
+  const SliceView slices = setup_.slice_view();
   sim::StoredReadCount stored;
   sim::TileAccess reads = access(tile_, stream_, &stored);
   sim::SimulatedReader& simulated = reads.reader();
   const Reference& reference = reads.reference();
-  sim::SimulatedReader calibration(tile_, believed_, stream_.child("calibration noise"));
+  sim::SimulatedReader calibration(tile_, believed_, stream_.child("calibration noise"), slices.count());
   decoders::CheckPlan charged = plan;
+  charged.request.visible = slices.visible();
   if (earlier_) charged.decoder = std::make_shared<ChargedForStoredReads>(plan, stored);
   Answer answer = decoders::check(charged, simulated, reference,
                                   decoders::CheckStreams(stream_for(*plan.method, stream_)), &calibration);
+  answer = slices.of_weights(std::move(answer), reference);
   const size_t stuck = tile_.faults().size();
   Outcome outcome{.reads = answer.reads,
                   .transposed_reads = static_cast<int>(simulated.reads(Direction::Transposed)),
                   .calibration_reads = answer.calibration_reads,
+                  .commissioning_reads = commissioning_reads_,
+                  .phases = simulated.phases(),
+                  .calibration_phases = calibration.phases().forward,
                   .status = answer.map.status(),
                   .coverage = std::isnan(answer.coverage) ? 0 : std::round(answer.coverage * 1e3) / 1e3,
                   .scored_share = stuck == 0 ? 1 : static_cast<double>(visible_.size()) / static_cast<double>(stuck),

@@ -20,6 +20,7 @@ namespace fewread::studies {
 /// therefore gets its stream through SHA-256. The built-in ones, which cannot name the simulator, keep the probes of
 /// stored runs.
 Stream stream_for(const Method& method, Stream stream);
+Stream sealed(Stream stream);
 
 /// A cell of a study's grid.
 struct Condition {
@@ -45,12 +46,14 @@ class TileBank {
   const Blueprints& blueprints(int instance) const { return slot(instance).blueprints; }
   /// What the setup's baseline expects of the tile. Under last-check, the model that goes with the earlier reads.
   std::shared_ptr<const Reference> model(int instance, std::optional<double> age = {}) const;
+  const Reference& model_at_commissioning(int instance) const { return *slot(instance).at_commissioning; }
   Stream stream(Condition condition, int instance) const;
 
  private:
   struct Slot {
     std::once_flag made;
     Blueprints blueprints;
+    std::shared_ptr<const Reference> at_commissioning;
     std::mutex mutex;
     std::map<double, std::shared_ptr<const Reference>> models;  ///< by age
   };
@@ -81,10 +84,15 @@ struct Outcome {
   int reads = 0;
   int transposed_reads = 0;  ///< among `reads`
   int calibration_reads = 0;
+  int commissioning_reads = 0;
+  Both<double> phases;  ///< of `reads`
+  double calibration_phases = 0;
   Status status = Status::Clean;
   double coverage = 0;         ///< to three places, which is more than its sample of faults gives
   double scored_share = 1;     ///< of the stuck cells, those that are visible
   double decoder_seconds = 0;  ///< outside the Reader
+
+  double all_phases() const { return phases.forward + phases.transposed; }
 };
 
 /// Which list of an Answer is held against the truth.
@@ -107,7 +115,7 @@ class Instance {
   const Reference& model() const { return *model_; }
   /// A Reader and a Reference for this tile, or for a changed copy of it, with noise from this stream.
   sim::TileAccess access(const sim::Tile& tile, Stream noise, sim::StoredReadCount* asked = nullptr) const {
-    return {tile, earlier_, believed_, *model_, noise, asked};
+    return {tile, earlier_, believed_, *model_, noise, asked, setup_.slice_view().count()};
   }
 
   /// A study's check: the design's reads and no more, with the true number of faults as that hint.
@@ -125,6 +133,7 @@ class Instance {
   sim::Tile tile_;
   std::optional<sim::Tile> earlier_;  ///< at the last check, under that baseline
   std::vector<sim::Fault> visible_;
+  int commissioning_reads_ = 0;
 };
 
 }  // namespace fewread::studies

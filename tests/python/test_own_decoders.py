@@ -138,12 +138,12 @@ def test_a_claim_freezes_the_source(command):
     frozen = json.loads(ledger)["payload"]["decoders"]
     assert list(frozen) == ["peel"]
     for action in (fewread.run, fewread.register):
-        with pytest.raises(fewread.InputError, match="source of the decoder peel has changed"):
+        with pytest.raises(fewread.InputError, match="source of peel has changed"):
             action("claim.yaml", decoders=[Edited])
-    with pytest.raises(fewread.InputError, match="needs the Python decoder peel"):
+    with pytest.raises(fewread.InputError, match="needs the Python class peel"):
         fewread.run("claim.yaml")
     refused = command("run", "claim.yaml")
-    assert (refused.returncode, "needs the Python decoder peel" in refused.stderr) == (2, True)
+    assert (refused.returncode, "needs the Python class peel" in refused.stderr) == (2, True)
     assert Path("ledger/ledger.jsonl").read_text() == ledger
 
     done = fewread.run("claim.yaml", decoders=[Peel])

@@ -18,7 +18,7 @@ from fewread._keywords import VERBS
 
 
 def test_every_verb_is_a_function_with_its_keywords():
-    assert set(VERBS) - set(fewread.__all__) <= {"tile", "help"}
+    assert {verb.replace("-", "_") for verb in VERBS} - set(fewread.__all__) <= {"tile", "help"}
     assert "max_escape" in inspect.signature(fewread.budget).parameters
     assert "adc_bits: " in fewread.Tile.__init__.__doc__
 

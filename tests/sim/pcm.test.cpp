@@ -45,7 +45,7 @@ TEST_CASE("the drift model gives the mean and the spread of simulated cells") {
     CHECK(std::abs(dot(error.values(), expected.values()) / energy(expected.values())) < 0.005);
     tile.set_moment({.age = kYear / 2, .check = 0});
     CHECK(rms(less(now, tile.seen_weights())) ==
-          Approx(chip::DriftModel(blueprint, kYear, kYear / 2).spread()).epsilon(0.02));
+          Approx(chip::DriftModel(blueprint, kYear, chip::Earlier{kYear / 2}).spread()).epsilon(0.02));
   }
 }
 

@@ -93,7 +93,8 @@ void BoundTest::set_bounds(const HealthyNoise& noise, double false_alarm_rate, b
   const double analog = noise.cell * driven + noise.output;
   const double in_floats = driven * std::pow(kRoundingNoise * reference_.top(), 2);
   const double fresh = (checks * (analog + std::pow(range_.step, 2) / 12) + in_floats) / reads;
-  const double bias = checks * rounding_bias(range_.step, analog);
+  const double bias =
+      checks * (noise.conversions > 1 ? noise.conversions * range_.step / 2 : rounding_bias(range_.step, analog));
   const double sums_in_line = chosen ? probes_.cols() : std::clamp<double>(driven, 1, reads);
   z_ = two_sided_threshold(false_alarm_rate / (sums_in_line * lines));
   const double margin = two_sided_threshold(2 * kEscapeChance);

@@ -16,6 +16,7 @@ struct HealthyNoise {
   /// Of each cell's lasting departure. Infinity leaves the cell out, with the others of its sum.
   Matrix fixed;
   Both<float> least_kept{1, 1};  ///< the share of a cell's current that the wires leave
+  double conversions = 1;        ///< whose rounding adds up in one output, each counted by its step
 };
 
 /// A fault of the size that a test rules out passes it with at most this chance.

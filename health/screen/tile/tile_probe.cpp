@@ -63,7 +63,7 @@ std::unique_ptr<TileUnderTest> tile_of(const Settings& given, const io::ReadFunc
   if (!settings.has("hardware")) {
     settings.refuse_unusable(real_tile_options(), api::lone_options(), "without --hardware");
     if (settings.count("faults") == 0) settings.refuse_idle({"fault-pattern"}, "without --faults");
-    return simulated_tile(api::read_lone(settings));
+    return simulated_tile(api::read_lone(settings, {.sums_slices = true, .needs_a_model = true}));
   }
   settings.refuse_unusable(api::lone_options(), real_tile_options(), "with --hardware");
   if (!settings.has("reference"))

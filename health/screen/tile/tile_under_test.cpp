@@ -91,8 +91,13 @@ class HardwareUnderTest final : public TileUnderTest {
     });
     const CellModel& cells = reference().cells();
     const auto [low, high] = std::ranges::minmax(cells.modes, {}, &StuckMode::rail);
-    for (sim::Fault& fault : faults)
-      fault.deviation = cells.deviation(setup().believed.layout.mode(fault.device, {low.rail, high.rail}), fault.cell);
+    const chip::CellLayout& layout = setup().believed.layout;
+    for (sim::Fault& fault : faults) {
+      StuckMode mode = layout.mode(fault.device, {low.rail, high.rail});
+      mode.plane += fault.device.slice * layout.planes();
+      mode.scale *= layout.slice_scale(fault.device.slice);
+      fault.deviation = cells.deviation(mode, fault.cell);
+    }
     return faults;
   }
   void plant(const std::vector<sim::Fault>& faults) override { started().plant(faults); }
@@ -110,11 +115,35 @@ class HardwareUnderTest final : public TileUnderTest {
 }  // namespace
 
 HealthyNoise healthy_noise(const studies::TileSetup& setup, const chip::Blueprint& blueprint, const Reference& model) {
-  const chip::Crossbar& wires = blueprint.crossbar();
-  return {.cell = std::pow(setup.believed.noise.cell * blueprint.top(), 2),
-          .output = std::pow(setup.believed.noise.output * blueprint.top(), 2),
-          .fixed = setup.variances(blueprint, model),
-          .least_kept = {wires.least_kept(Direction::Forward), wires.least_kept(Direction::Transposed)}};
+  const chip::Chip& chip = setup.believed;
+  const chip::Blueprint& array = blueprint.slices().empty() ? blueprint : *blueprint.slices()[0];
+  HealthyNoise noise{.cell = std::pow(chip.noise.cell * blueprint.top(), 2),
+                     .output = std::pow(chip.noise.output * blueprint.top(), 2),
+                     .fixed = setup.variances(blueprint, model)};
+  double of_slices = 0;
+  double in_size = 0;
+  for (int slice = 0; slice < chip.layout.slices; ++slice) {
+    of_slices += std::pow(chip.layout.slice_scale(slice), 2);
+    in_size += chip.layout.slice_scale(slice) / chip.layout.slice_scale(0);
+  }
+  // Each phase has noise and rounding of its own.
+  const int phases = chip.inputs.splits(std::max(blueprint.shape().rows, blueprint.shape().cols))
+                         ? chip.inputs.limits().dense_phases(std::max(blueprint.shape().rows, blueprint.shape().cols))
+                         : 1;
+  noise.cell *= of_slices;
+  noise.output *= of_slices * phases;
+  noise.conversions = in_size * phases;
+  for (const Direction d : kDirections) noise.least_kept[d] = array.crossbar().least_kept(d);
+  // A channel's gain scales all that it senses, and lies within this many standard deviations.
+  constexpr double kWidestGain = 5;
+  const Matrix values = chip.converters.gain_spread > 0 ? chip::cell_values(model.cells()) : Matrix();
+  for (size_t c = 0; c < values.values().size(); ++c)
+    noise.fixed.values()[c] +=
+        static_cast<float>(std::pow(kWidestGain * chip.converters.gain_spread * values.values()[c], 2));
+  if (chip.converters.offset_spread > 0)
+    refuse_option("adc-offset-spread",
+                  "the screen has no bound for a channel's offset. Give 0 for a chip that subtracts them.");
+  return noise;
 }
 
 std::unique_ptr<TileUnderTest> simulated_tile(studies::LoneSpec spec) {

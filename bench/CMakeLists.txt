@@ -1,2 +1,0 @@
-add_executable(pcm_samples pcm_samples.cpp)
-target_link_libraries(pcm_samples PRIVATE fewread_sim fewread_io)
