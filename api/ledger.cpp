@@ -3,6 +3,7 @@
 #include "api/verbs.hpp"
 #include "claims/audit.hpp"
 #include "claims/views/ledger_view.hpp"
+#include "core/text.hpp"
 #include "core/vector_level.hpp"
 #include "io/files.hpp"
 #include "io/table_text.hpp"
@@ -67,7 +68,8 @@ Reply reproduce(const claims::Registry& registry, const Settings& settings, cons
                {"recorded", kText},
                {"now", kText},
                {"recorded_vector_level", kText},
-               {"vector_level", kText}});
+               {"vector_level", kText},
+               {"changed_methods", kText}});
   studies::Executor executor(settings.count("threads"));
   const claims::Claims claims = claims::read_claims(registry.ledger);
   std::vector<std::string> ids;
@@ -84,7 +86,12 @@ Reply reproduce(const claims::Registry& registry, const Settings& settings, cons
         continue;
       const claims::Reproduction again = claims::reproduce_run(registry, claim, run, executor);
       table.add_row({run.entry, claim.registration.id, again.outcome, run.record.grade.verdict, again.verdict,
-                     run.record.vector_level, again.vector_level});
+                     run.record.vector_level, again.vector_level, join(again.changed_methods, " ")});
+      if (!again.changed_methods.empty()) {
+        registry.tell(fmt::format(
+            "{} ran before a change to {}, so its figures may differ now. For the recorded ones, build commit {}.",
+            claim.registration.id, join(again.changed_methods, " and "), excerpt(run.record.commit)));
+      }
       if (again.outcome == "different") same = false;
     }
   }
@@ -116,7 +123,8 @@ Verb ledger_verb() {
               "checks the "
               "chain, the timestamps and the run folders, grades every run again, and never writes. reproduce runs a "
               "claim's "
-              "counted run, or every one, again: the outcome is identical, same-verdict or different.",
+              "counted run, or every one, again: the outcome is identical, same-verdict or different. It names the "
+              "methods that have changed since the run.",
           .examples = {"fewread ledger show", "fewread ledger verify", "fewread ledger reproduce second-direction"},
           .options = {option::input("authority", "CA.pem", "verify: certificates that every timestamp must chain to")},
           .run = run_action};

@@ -1,3 +1,5 @@
+#include "api/locate.hpp"
+
 #include <algorithm>
 
 #include "api/own_tile_options.hpp"
@@ -32,7 +34,7 @@ ReadSource source_of(const Settings& settings) {
     refuse(
         "give --reference with --forward-in and --forward-out or with --hardware, or --faults K to simulate a tile.");
   }
-  if (!settings.has("reference")) refuse("give --reference FILE, the weights that the tile should hold.");
+  if (reference_of(settings).empty()) refuse("give --reference FILE, the weights that the tile should hold.");
   return settings.has("hardware") ? ReadSource::Hardware : ReadSource::Recorded;
 }
 
@@ -113,31 +115,43 @@ Reply run_locate(const Invocation& invocation) {
   const io::InputGuard guard(earlier_reads);
   std::optional<studies::CheckFolder> out;
   if (const auto folder = invocation.output_folder()) {
-    out = {*folder, settings.flag("overwrite"), source == ReadSource::Recorded, settings.text("reference"),
-           settings.text("previous")};
+    out = {*folder,
+           settings.flag("overwrite"),
+           source == ReadSource::Recorded,
+           reference_of(settings),
+           settings.text("previous"),
+           settings.text("commissioned")};
     out->check_before();
   }
   studies::ReadJournal journal(settings.text("out"));
   const auto result = std::make_shared<const studies::Localization>(locate_from(source, invocation, journal));
   if (out && out->recorded) out->refuse_to_replace_reads(result->answer.readings);
+  return reply_to_check(invocation, in_effect, result, out, journal, source != ReadSource::Held);
+}
+
+}  // namespace
+
+Reply reply_to_check(const Invocation& invocation, const Options& in_effect,
+                     const std::shared_ptr<const studies::Localization>& result,
+                     const std::optional<studies::CheckFolder>& out, studies::ReadJournal& journal,
+                     bool tells_remarks) {
+  const Settings& settings = invocation.settings;
   Reply reply{[result](const std::string& format) { return studies::format_localization(*result, format); },
               exit_of(result->decided())};
   try {
-    if (out) out->save(*result, studies::describe_run("locate", in_effect, settings, invocation.seed()));
+    if (out) out->save(*result, studies::describe_run(out->kind, in_effect, settings, invocation.seed()));
     journal.discard();
   } catch (const std::exception& error) {
     reply.failure = std::make_exception_ptr(std::runtime_error(fmt::format(
         "the map is printed, but not saved in {}: {}.{}", settings.text("out"), error.what(), journal.whereabouts())));
   }
-  if (source != ReadSource::Held) std::ranges::for_each(result->remarks, caller.tell);
+  if (tells_remarks) std::ranges::for_each(result->remarks, invocation.caller.tell);
   if (settings.text("format") == "csv") {
-    if (!result->decided()) caller.tell(fmt::format("{}.", name_of(result->answer.map.status())));
-    for (const Cause& cause : result->answer.causes) caller.tell(cause.text);
+    if (!result->decided()) invocation.caller.tell(fmt::format("{}.", name_of(result->answer.map.status())));
+    for (const Cause& cause : result->answer.causes) invocation.caller.tell(cause.text);
   }
   return reply;
 }
-
-}  // namespace
 
 Verb locate_verb(const std::vector<Method>& methods) {
   return {.name = "locate",
@@ -149,7 +163,8 @@ Verb locate_verb(const std::vector<Method>& methods) {
               "a map.",
           .examples = {"fewread locate --faults 16", "fewread locate --faults 16 --reads 6 --out miss",
                        "fewread locate --reference w.csv --forward-in in.csv --forward-out out.csv",
-                       "fewread locate --reference w.csv --hardware 'python3 instrument.py' --method adaptive"},
+                       "fewread locate --reference w.csv --hardware 'python3 instrument.py' --method adaptive",
+                       "fewread locate --commissioned day-one --hardware 'python3 instrument.py' --method adaptive"},
           .options = options_for_any(methods) +
                      Options{out_option("also write the reads, and the fault map as CSV, JSON, HDF5 and SVG"),
                              overwrite_option()},

@@ -1,13 +1,16 @@
 #include "api/own_tile_options.hpp"
+#include "studies/harness/result_files.hpp"
 
 namespace fewread::api {
 
 Options own_tile_options() {
   using namespace option;
-  return Options{input("reference", "FILE", "the weights that your tile should hold, outputs x inputs, in any unit"),
-                 input("known", "FILE", "an earlier map of your tile, whose faults are not reported again"),
-                 input("previous", "DIR",
-                       "the saved reads of your last check, to subtract from new reads of the same probes")} +
+  return Options{
+             input("reference", "FILE", "the weights that your tile should hold, outputs x inputs, in any unit"),
+             input("known", "FILE", "an earlier map of your tile, whose faults are not reported again"),
+             input("previous", "DIR",
+                   "the saved reads of your last check, to subtract from new reads of the same probes"),
+             input("commissioned", "DIR", "the --out of commission, so that only what is new since then is sought")} +
          options_without(unit_options(), {"amplitude"}) +
          options_without(tile_options(),
                          {"noise", "output-noise", "scenario", "fault-pattern", "assumed-age", "reference-arithmetic",
@@ -22,16 +25,25 @@ studies::StatedRails read_rails(const Settings& settings) {
   return std::pair(rails[0], rails[1]);
 }
 
+std::string reference_of(const Settings& settings) {
+  if (settings.has("reference") || !settings.has("commissioned")) return settings.text("reference");
+  if (studies::described_in(settings.text("commissioned"), "study") != "commission")
+    settings.reject("commissioned", "{} is not the --out of 'fewread commission'. Give that folder.",
+                    excerpt(settings.text("commissioned")));
+  return std::filesystem::path(settings.text("commissioned")) / "reference.npy";
+}
+
 studies::OwnTileSpec read_own_tile(const Settings& settings) {
   const double gain = settings.number_if("gain").value_or(1);
   if (gain == 0) settings.reject("gain", "0 would leave no signal. Give the output for a weight and a probe of 1.");
   return {.setup = read_own_setup(settings),
-          .reference = settings.text("reference"),
+          .reference = reference_of(settings),
           .may_be_smaller = !settings.given("tile"),
           .gain = gain,
           .rails = read_rails(settings),
           .known = settings.text("known"),
-          .previous = settings.text("previous")};
+          .previous = settings.text("previous"),
+          .commissioned = settings.text("commissioned")};
 }
 
 Options hardware_options() {

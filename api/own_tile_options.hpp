@@ -8,8 +8,11 @@
 
 namespace fewread::api {
 
-/// --reference, --known, --previous, the units, and those of tile_options() that describe a real tile too.
+/// --reference, --known, --previous, --commissioned, the units, and those of tile_options() that describe a real tile
+/// too.
 Options own_tile_options();
+/// --reference, or else the one that --commissioned holds.
+std::string reference_of(const Settings& settings);
 studies::OwnTileSpec read_own_tile(const Settings& settings);
 studies::StatedRails read_rails(const Settings& settings);
 

@@ -149,9 +149,19 @@ studies::TileSetup read_setup(const Settings& given, ChipUse use) {
 }
 
 studies::TileSetup read_own_setup(const Settings& given) {
-  Settings settings = given.with(chip_options() + Options{{.name = "previous"}});
-  if (settings.text("baseline") == "commissioned")
-    pass_over(settings, "baseline", settings.number("age") > 0 ? "drift-model" : "programmed", "on your own tile");
+  Settings settings = given.with(chip_options() + Options{{.name = "previous"}, {.name = "commissioned"}});
+  const bool commissioned = settings.has("commissioned");
+  if (commissioned) settings.refuse_idle({"previous"}, "with --commissioned, which is the earlier reading");
+  if (commissioned && settings.given("baseline") && settings.text("baseline") != "commissioned")
+    settings.reject("baseline", "--commissioned is the baseline. Give that alone.");
+  if (commissioned || settings.text("baseline") == "commissioned") {
+    const char* model = settings.number("age") > 0 ? "drift-model" : "programmed";
+    if (commissioned) {
+      settings.set("baseline", model);
+    } else {
+      pass_over(settings, "baseline", model, "on your own tile without --commissioned");
+    }
+  }
   if (settings.has("previous")) settings.set_default("baseline", "last-check");
   const std::string baseline = settings.text("baseline");
   if (settings.has("previous") != (baseline == "last-check"))
@@ -165,6 +175,7 @@ studies::TileSetup read_own_setup(const Settings& given) {
   if (settings.has("rails"))
     settings.refuse_idle({"low-rail", "high-rail", "g-stuck-off", "g-stuck-on"}, "with --rails");
   studies::TileSetup setup = read_setup(settings, {.sums_slices = true});
+  if (commissioned) setup.baseline = studies::Baseline::Commissioned;
   if (setup.believed.converters.adc_bits > 0 && setup.believed.converters.adc_range == 0)
     settings.reject("adc-bits", "needs your converter's --adc-range too.");
   return setup;

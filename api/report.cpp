@@ -13,6 +13,7 @@ Reply write_report(const Invocation& invocation) {
   const auto folder = invocation.output_folder();
   if (!folder) refuse("give the folder to write index.html to as --out DIR.");
   claims::Registry registry = registry_of(invocation);
+  registry.studies.push_back({"commission", commission_verb().options});
   registry.studies.push_back({"locate", locate_verb(builtin_methods()).options});
   const claims::ReportContents contents = claims::gather_report(registry, invocation.arguments);
   const TextMap figures = settings.flag("figures") ? claims::report_figures(contents) : TextMap{};

@@ -10,6 +10,7 @@ namespace fewread::api {
 Verb table_verb(const std::vector<Method>& methods);
 Verb probes_verb();
 Verb locate_verb(const std::vector<Method>& methods);
+Verb commission_verb();
 Verb budget_verb(const std::vector<Method>& methods);
 Verb chip_verb();
 Verb fit_device_verb();

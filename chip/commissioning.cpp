@@ -11,8 +11,6 @@
 namespace fewread::chip {
 namespace {
 
-constexpr int kOffsetReads = 16;
-
 Matrix identity(int lines) {
   Matrix probes(lines, lines);
   for (int line = 0; line < lines; ++line) probes(line, line) = 1;

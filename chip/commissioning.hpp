@@ -7,6 +7,9 @@
 
 namespace fewread::chip {
 
+/// Reads of a probe of zeros, in each direction.
+inline constexpr int kOffsetReads = 16;
+
 /// What one full readout of a tile showed, with its day-one faults, its wires and its channels' errors.
 struct Commissioning {
   /// The matrix that the tile acts as in each direction, outputs x inputs of a forward read. The two differ by the

@@ -5,6 +5,7 @@
 
 #include "claims/timestamp.hpp"
 #include "core/vector_level.hpp"
+#include "decoders/method.hpp"
 #include "io/files.hpp"
 #include "io/hash.hpp"
 #include "io/table_text.hpp"
@@ -98,6 +99,14 @@ Reproduction reproduce_run(const Registry& registry, const Claim& claim, const F
                                                                              run.record.keys, run.record.costs})
                                            .verdict,
                             .vector_level = vector_level()};
+  for (const Method& method : builtin_methods()) {
+    const auto recorded = run.record.revisions.find(method.name);
+    bool used = false;
+    for (size_t r = 0; r < stored.summary.size() && stored.summary.has_column("method"); ++r)
+      used = used || stored.summary.text(r, "method") == method.name;
+    if (used && method.revision != (recorded == run.record.revisions.end() ? 1 : recorded->second))
+      reproduction.changed_methods.push_back(method.name);
+  }
   if (same_numbers(stored.summary, fresh.summary) && same_numbers(stored.instances, fresh.instances)) {
     reproduction.outcome = "identical";
   } else {

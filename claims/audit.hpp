@@ -20,6 +20,7 @@ struct Reproduction {
   std::string outcome;  ///< identical, same-verdict or different
   std::string verdict;
   std::string vector_level;
+  std::vector<std::string> changed_methods;  ///< those of the run that this release has revised since
 };
 
 /// Runs the study again with the run's seed, at its vector level if this processor has it.

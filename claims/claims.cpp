@@ -62,7 +62,9 @@ void add_start(Claims& claims, const LedgerEntry& entry) {
 }
 
 void add_result(Claims& claims, const LedgerEntry& entry) {
-  const auto record = Json::parse(entry.payload).get<RunRecord>();
+  const Json payload = Json::parse(entry.payload);
+  auto record = payload.get<RunRecord>();
+  record.revisions = payload.value("revisions", record.revisions);
   Claim& claim = registered(claims, record.id);
   const auto start = claim.unfinished.extract(record.start);
   if (start.empty()) refuse("it is the result of a run that never started");
@@ -84,7 +86,12 @@ std::string payload_of(const Registration& registration) {
 }
 
 std::string payload_of(const RunStart& start) { return Json(start).dump(); }
-std::string payload_of(const RunRecord& record) { return Json(record).dump(); }
+
+std::string payload_of(const RunRecord& record) {
+  Json payload = record;
+  if (!record.revisions.empty()) payload["revisions"] = record.revisions;
+  return payload.dump();
+}
 
 std::uint64_t Claim::seed(int replication) const {
   constexpr size_t kDigits = 13;  // 52 bits, which a double holds exactly

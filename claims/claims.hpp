@@ -51,6 +51,7 @@ struct RunRecord {
   std::string version;
   std::string commit;
   std::string vector_level;
+  std::map<std::string, int> revisions;  ///< of the built-in methods that are past their first
 };
 
 std::string payload_of(const Registration& registration);

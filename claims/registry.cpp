@@ -7,6 +7,7 @@
 #include "claims/timestamp.hpp"
 #include "core/vector_level.hpp"
 #include "core/version.hpp"
+#include "decoders/method.hpp"
 #include "io/files.hpp"
 #include "io/hash.hpp"
 #include "io/source.hpp"
@@ -227,6 +228,9 @@ ClaimRun run_claim(const Registry& registry, const std::filesystem::path& file, 
             .costs = frozen.layout.costs,
             .version = version(),
             .commit = studies::commit()};
+  for (const Method& method : builtin_methods()) {
+    if (method.revision > 1) record.revisions[method.name] = method.revision;
+  }
   {
     LedgerWriter writer(registry.ledger);
     tell_repairs(registry, writer);

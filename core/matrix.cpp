@@ -40,6 +40,14 @@ Matrix Matrix::block(Cell corner, Shape shape) const {
   return result;
 }
 
+Matrix Matrix::without_rows(const std::set<int>& left_out) const {
+  Matrix rest(0, cols());
+  for (int i = 0; i < rows(); ++i) {
+    if (!left_out.contains(i)) rest.append(block({i, 0}, {1, cols()}));
+  }
+  return rest;
+}
+
 void Matrix::append(const Matrix& below) {
   if (below.rows() == 0) return;
   require(rows() == 0 || cols() == below.cols(), "appended rows have another width");

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include <set>
 #include "core/geometry.hpp"
 
 namespace fewread {
@@ -32,6 +33,7 @@ class Matrix {
   Matrix transposed() const;
   /// The part of this shape whose first cell is `corner`.
   Matrix block(Cell corner, Shape shape) const;
+  Matrix without_rows(const std::set<int>& left_out) const;
   /// Adds the rows of `below`. A matrix without rows takes its width.
   void append(const Matrix& below);
   float max_abs() const;

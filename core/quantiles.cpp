@@ -18,6 +18,10 @@ constexpr boost::math::policies::policy<boost::math::policies::promote_double<fa
 
 double normal_below(double z) { return z > 8.5 ? 1 : std::erfc(-z / std::numbers::sqrt2) / 2; }
 
+double normal_density(double value, double variance) {
+  return std::exp(-value * value / (2 * variance)) / std::sqrt(2 * std::numbers::pi * variance);
+}
+
 double two_sided_threshold(double probability) {
   return std::numbers::sqrt2 * boost::math::erfc_inv(std::min(probability, 1.0), kInDoubles);
 }

@@ -13,8 +13,13 @@ struct OutputRange {
   float limit = std::numeric_limits<float>::infinity();  ///< an output of this size was clipped
   float step = 0;
   float input_step = 0;  ///< probe entries are rounded to multiples of this; 0 for none
+  int side = 0;          ///< 1 or -1 where only outputs of that sign clip
 
-  bool clipped(float output) const { return std::abs(output) >= limit - step / 4; }
+  bool clipped(float output) const {
+    return std::abs(output) >= limit - step / 4 && static_cast<float>(side) * output >= 0;
+  }
+  /// False only if no output up to this size is clipped.
+  bool may_clip(float size) const { return size >= limit - step / 4; }
 };
 
 /// Which probes cost a chip more than one operation of its array, or phase. Any probe may be read all the same.

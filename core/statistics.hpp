@@ -9,6 +9,7 @@ namespace fewread {
 
 inline constexpr double kMedianOfSquaredNormal = 0.454936;
 
+double normal_density(double value, double variance);
 /// P(Z < z), for a standard normal Z.
 double normal_below(double z);
 /// z with P(|Z| > z) = probability, for a standard normal Z.

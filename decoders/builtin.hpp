@@ -17,8 +17,19 @@ Method adaptive_method(Sides sides);
 /// The published decoder: orthogonal matching pursuit on forward and transposed reads together.
 Method omp_method(Sides sides);
 
-/// The same decoder with all the freedom that our own methods have: any read count, and coded probes.
+/// The same decoder with all the freedom that our own methods have: any read count, coded probes and the learned chip.
 Method tuned_omp_method(Sides sides);
+
+// Rivals from compressed sensing and group testing, with the same freedom.
+
+/// The LASSO (Tibshirani, 1996), with a least-squares refit of the cells that it chooses.
+Method lasso_method(Sides sides);
+
+/// Generalised approximate message passing (Donoho, Maleki and Montanari, 2009; Rangan, 2011).
+Method amp_method(Sides sides);
+
+/// Binary splitting, for all the faulty rows at once.
+Method bisection_method(Sides sides);
 
 // Baselines from the analog error-correcting codes of Wei and Roth (arXiv:2402.13503).
 

@@ -5,8 +5,12 @@
 
 #include "core/recording_reader.hpp"
 #include "decoders/builtin.hpp"
+#include "decoders/check/causes.hpp"
 #include "decoders/check/more_reads.hpp"
 #include "decoders/check/review.hpp"
+#include "decoders/learning/learned_reference.hpp"
+#include "decoders/learning/learner.hpp"
+#include "decoders/probes.hpp"
 
 namespace fewread::decoders {
 namespace {
@@ -56,21 +60,31 @@ CheckPlan with_declared_hints(CheckPlan plan) {
 
 const FixedDecoder& fixed_decoder(const CheckPlan& plan) { return dynamic_cast<const FixedDecoder&>(*plan.decoder); }
 
-/// Holds a map against its reads. Where those have defects that can be mended, it decodes the mended reads in its
-/// place.
-Review mend_and_review(const CheckPlan& plan, const Readings& readings, Both<Matrix> expected,
-                       const Reference& reference, FaultMap map) {
+/// Holds a map against its reads, on the chip that its method learned. Where the reads have defects beyond that which
+/// can be mended, it decodes the mended reads in its place.
+Review mend_and_review(const CheckPlan& plan, const Readings& taken, Both<Matrix> expected, const Reference& given,
+                       FaultMap map) {
+  const LearnedChip chip = map.chip;
+  auto learned = std::make_shared<const LearnedReference>(given, chip);
+  const Reference& reference = *learned;
+  const Readings corrected = chip.any() ? calibrated(taken, given, chip) : Readings{};
+  const Readings& readings = chip.any() ? corrected : taken;
+  if (chip.any()) expected = expected_of(readings.probes, reference);
+
   const FixedDecoder* again = plan.method->for_any_probes.get();
-  Leftover left(readings, std::move(expected), reference, map, plan.request.noise);
+  Request request = plan.request;
+  request.chip_known = true;
+  Leftover left(readings, std::move(expected), reference, map, request.noise);
   Defects defects;
   Readings mended;
   for (int round = 0; round < kMostMendings && defects.find(round == 0 ? readings : mended, left); ++round) {
     if (again == nullptr || !defects.mendable()) break;
     mended = defects.mend(readings, reference);
-    map = again->decode(mended, reference, plan.request);
-    left = Leftover(mended, expected_of(mended.probes, reference), reference, map, plan.request.noise);
+    map = again->decode(mended, reference, request);
+    map.chip = chip;
+    left = Leftover(mended, expected_of(mended.probes, reference), reference, map, request.noise);
   }
-  return {plan, std::move(map), std::move(left), std::move(defects)};
+  return {plan, std::move(map), std::move(left), std::move(defects), std::move(learned)};
 }
 
 Review decode_and_review(const CheckPlan& plan, const FixedDecoder& decoder, const Readings& readings,
@@ -97,12 +111,12 @@ Answer read_on(const CheckPlan& plan, Review review, Reader& reader, const Readi
   while (true) {
     const MoreReads::Step step = more.next(review, readings);
     if (step.full_readout) {
-      Answer answer = read_in_full(plan, reader, reference, *step.full_readout, review.left().fit.noise).answer();
+      Answer answer = read_in_full(plan, reader, reference, *step.full_readout, review.left().fit.noise).last_answer();
       answer.causes.push_back(
           {"full-readout", "The faults were too crowded for probes, so the check ended with a full readout."});
       return answer;
     }
-    if (step.probes.forward.rows() + step.probes.transposed.rows() == 0) return more.explain(review.answer());
+    if (step.probes.forward.rows() + step.probes.transposed.rows() == 0) return more.explain(review.last_answer());
     read_all(reader, step.probes);
     review = decode_and_review(plan, *plan.method->for_any_probes, readings, reference);
   }
@@ -139,7 +153,7 @@ Answer check(const CheckPlan& given, Reader& reader, const Reference& reference,
                        MoreReads(plan, reader.shape(), forward_only, static_cast<int>(calibration.reads()),
                                  streams.probes.child("more")));
     } else {
-      answer = review.answer();
+      answer = review.last_answer();
     }
   }
   answer.reads = static_cast<int>(recorder.reads());
@@ -152,9 +166,32 @@ Answer check(const CheckPlan& given, Reader& reader, const Reference& reference,
 
 Answer check(const CheckPlan& given, const Readings& readings, const Reference& reference) {
   const CheckPlan plan = with_declared_hints(given);
-  Answer answer = decode_and_review(plan, fixed_decoder(plan), readings, reference).answer();
+  Answer answer = decode_and_review(plan, fixed_decoder(plan), readings, reference).last_answer();
   answer.reads = readings.count();
   answer.readings = readings;
+  return answer;
+}
+
+Answer check_measured_weights(const CheckPlan& given, const Both<Matrix>& weights, const Reference& reference) {
+  // The learner takes dense reads, and orthogonal ones lose nothing.
+  Readings dense;
+  for (const Direction d : kDirections) {
+    if (weights[d].empty()) continue;
+    Matrix probes = hadamard(reference.shape().inputs(d)).transposed();
+    const Matrix signs = random_signs(1, probes.rows(), Stream(0));
+    probes.scale_rows(signs.values());
+    dense.probes[d] = probes.transposed();
+    dense.outputs[d] = PackedMatrix(weights[d]).multiply(d, dense.probes[d]);
+  }
+  Learner learner(reference);
+  learner.add(dense, expected_of(dense.probes, reference));
+  const LearnedChip& chip = learner.chip();
+  const int cols = reference.shape().cols;
+  const Readings columns{.probes = {.forward = one_hot(cols, cols)},
+                         .outputs = {.forward = weights.forward.transposed()}};
+  Answer answer = check(given, calibrated(columns, reference, chip), LearnedReference(reference, chip));
+  answer.map.chip = chip;
+  std::ranges::copy(causes_of(chip, reference), std::back_inserter(answer.causes));
   return answer;
 }
 

@@ -50,4 +50,8 @@ Answer check(const CheckPlan& given, Reader& reader, const Reference& reference,
 /// The same on recorded reads, for a FixedDecoder.
 Answer check(const CheckPlan& given, const Readings& readings, const Reference& reference);
 
+/// The same on a tile whose every weight has been measured, in one direction or both, for a plan that reads the columns
+/// one by one. The chip is learned first, so that its fields and channels are not taken for faults.
+Answer check_measured_weights(const CheckPlan& given, const Both<Matrix>& weights, const Reference& reference);
+
 }  // namespace fewread::decoders

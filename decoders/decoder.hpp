@@ -16,6 +16,7 @@ struct Request {
   std::optional<int> max_faults;      ///< hint: a bound on the number of faults
   std::optional<Noise> noise;         ///< hint: from calibration reads or from the user
   const Readings* earlier = nullptr;  ///< reads that another job took at this check, which a decoder may use too
+  bool chip_known = false;            ///< what the reads show of the chip is already in them and in the reference
 };
 
 /// The chance that a decoder lists a lone fault in this cell, with this deviation in the units of the weights.

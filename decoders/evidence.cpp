@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include <numbers>
 #include "core/vector_math.hpp"
+#include "decoders/constants.hpp"
 
 namespace fewread::decoders {
 namespace {
@@ -62,9 +64,6 @@ std::vector<float> Evidence::crossing_strengths(Direction d, int line) const {
 }
 
 bool too_crowded(double faults, double outputs, Shape shape) {
-  constexpr double kCrowdedLine = 0.4;
-  constexpr double kFewFaults = 8;
-  constexpr double kOutputsPerFault = 12;
   return faults > kCrowdedLine * std::min(shape.rows, shape.cols) && faults > kFewFaults &&
          faults * kOutputsPerFault > outputs;
 }
@@ -91,6 +90,41 @@ Evidence weigh(Probes probes, Both<Matrix> residuals, const Noise& noise, const 
     evidence.drive[d] = column_energies(evidence.probes[d], evidence.shape.inputs(d));
   }
   return evidence;
+}
+
+float unit_of_outputs(const Both<Matrix>& all_outputs, const Both<Matrix>& all_expected) {
+  double both = 0;
+  double seen = 0;
+  double wanted = 0;
+  double count = 0;
+  for (const Direction d : kDirections) {
+    for (size_t n = 0; n < all_outputs[d].values().size(); ++n, ++count) {
+      const double output = all_outputs[d].values()[n];
+      const double expected = all_expected[d].values()[n];
+      both += output * expected;
+      seen += output * output;
+      wanted += expected * expected;
+    }
+  }
+  // Outputs that do not follow the reference have no units to find, and are left to show as a tile that is not sparse.
+  const double explained = both * both / (seen * wanted);
+  const bool follows =
+      explained * count > kLevelSignificance * kLevelSignificance * (1 - explained) && count >= kLeastOutputsForLevel;
+  const bool other_units = both < kLeastGain * wanted || both > kLargestGain * wanted;
+  return follows && other_units ? static_cast<float>(wanted / both) : 1;
+}
+
+std::vector<Cell> sample_cells(Shape shape, int count) {
+  std::vector<Cell> cells;
+  const bool all = shape.cells() <= count;
+  for (int n = 0; n < std::min<std::int64_t>(count, shape.cells()); ++n) {
+    // A golden-ratio lattice.
+    const double turn = (n + 0.5) * std::numbers::phi;
+    cells.push_back(all ? Cell{n / shape.cols, n % shape.cols}
+                        : Cell{static_cast<int>((n + 0.5) / count * shape.rows),
+                               static_cast<int>((turn - std::floor(turn)) * shape.cols)});
+  }
+  return cells;
 }
 
 }  // namespace fewread::decoders

@@ -46,4 +46,11 @@ std::vector<float> column_energies(const Matrix& matrix, int cols);
 /// Divides each probe and its residuals by their noise.
 Evidence weigh(Probes probes, Both<Matrix> residuals, const Noise& noise, const Reference& reference, int repeats = 1);
 
+/// The weights' units in one unit of output: 1, unless the outputs follow the expected ones at a gain that no drift
+/// gives.
+float unit_of_outputs(const Both<Matrix>& all_outputs, const Both<Matrix>& all_expected);
+
+/// `count` cells or all, spread evenly over the rows and over the columns.
+std::vector<Cell> sample_cells(Shape shape, int count);
+
 }  // namespace fewread::decoders

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/geometry.hpp"
+#include "decoders/learned_chip.hpp"
 
 namespace fewread {
 
@@ -46,6 +47,7 @@ struct FaultMap {
   std::vector<Suspect> doubtful;  ///< considered, and not likely enough to report
   bool sparse = true;
   bool decided = true;  ///< a check clears it where the reads do not bear the list out
+  LearnedChip chip;     ///< what the method learned beside the faults, whose deviations are as that chip shows them
 
   Status status() const {
     if (!sparse) return Status::NotSparse;

@@ -39,6 +39,8 @@ struct Method {
   bool weighs_rails = false;
   /// Decodes the reads of any probes. With it, a check can mend faulty reads and take more of them.
   std::shared_ptr<const FixedDecoder> for_any_probes;
+  /// Raised when a release changes its answers, so that a rerun of an older claim can say so. Release 1.0 has 1.
+  int revision = 1;
 
   bool callers_own = false;  ///< set when a caller offers it; its decoders then get a stream that leads nowhere
 

@@ -57,10 +57,14 @@ Both<Matrix> expected_of(const Probes& probes, const Reference& reference) {
 }
 
 Both<Matrix> residuals_of(const Readings& readings, const Reference& reference) {
+  return residuals_of(readings, expected_of(readings.probes, reference));
+}
+
+Both<Matrix> residuals_of(const Readings& readings, const Both<Matrix>& expected) {
   Both<Matrix> residuals = readings.outputs;
   for (const Direction direction : kDirections) {
     if (readings.probes[direction].rows() == 0) continue;
-    residuals[direction] -= reference.expected(direction, readings.probes[direction]);
+    residuals[direction] -= expected[direction];
     if (std::isinf(readings.range[direction].limit)) continue;
     const std::span<const float> outputs = readings.outputs[direction].values();
     for (size_t n = 0; n < outputs.size(); ++n) {

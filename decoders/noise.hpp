@@ -32,5 +32,6 @@ Both<Matrix> expected_of(const Probes& probes, const Reference& reference);
 
 /// Outputs less what the reference expects. A clipped output is a bound, so an expected value beyond it leaves nothing.
 Both<Matrix> residuals_of(const Readings& readings, const Reference& reference);
+Both<Matrix> residuals_of(const Readings& readings, const Both<Matrix>& expected);
 
 }  // namespace fewread

@@ -14,7 +14,7 @@
 namespace fewread::claims {
 namespace {
 
-constexpr const char* kLocate = "locate";
+bool is_check(const std::string& study) { return study == "locate" || study == "commission"; }
 
 StoredRun read_description(const std::filesystem::path& file) {
   try {
@@ -34,7 +34,7 @@ StoredRun read_description(const std::filesystem::path& file) {
 
 void show(StoredRun& run) {
   const auto empty = [](const auto& named) { return named.second.size() == 0; };
-  if (run.study == kLocate) {
+  if (is_check(run.study)) {
     run.layout = studies::lay_out_localization(run.result);
     run.fault_map = studies::draw_localization(run.result);
     return;
@@ -58,7 +58,7 @@ std::string with_time_units(const std::string& list) {
 }  // namespace
 
 TextMap StoredRun::figures() const {
-  if (study == kLocate) return {{"fault-map.svg", fault_map}};
+  if (is_check(study)) return {{"fault-map.svg", fault_map}};
   return studies::draw_study(kind.view, result);
 }
 

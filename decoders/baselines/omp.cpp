@@ -1,42 +1,23 @@
 #include <algorithm>
-#include <cmath>
 
-#include "core/statistics.hpp"
 #include "decoders/baselines/pursuit.hpp"
+#include "decoders/baselines/sparse_solver.hpp"
 #include "decoders/builtin.hpp"
 
 namespace fewread::decoders {
 namespace {
 
-constexpr double kFalseAlarmsPerTile = 0.05;
 /// Past this many picks the refit, which is quadratic in their number, takes seconds.
 constexpr int kMostPicks = 1024;
 
-class Omp final : public FixedDecoder {
- public:
-  explicit Omp(ProbePlan plan) : plan_(std::move(plan)) {}
-
-  Probes design(Shape shape, Stream stream) const override { return plan_.draw(shape, stream); }
-
-  FaultMap decode(const Readings& readings, const Reference& reference, const Request& request) const override {
-    Both<Matrix> residuals = residuals_of(readings, reference);
-    const Noise noise = request.noise ? *request.noise : noise_of_residuals(readings.probes, residuals, reference);
-    Evidence evidence = weigh(readings.probes, std::move(residuals), noise, reference);
-    const double z = two_sided_threshold(kFalseAlarmsPerTile / static_cast<double>(evidence.shape.cells()));
-    const int cap = std::min(2 * request.max_faults.value_or(kMostPicks) + 4, kMostPicks);
-
-    FaultMap map;
-    for (const Pick& pick : pursue(evidence, z, cap)) {
-      const bool significant = std::abs(pick.deviation) > z * std::sqrt(pick.variance);
-      (significant ? map.cells : map.doubtful)
-          .push_back({pick.cell, static_cast<float>(pick.deviation * reference.top())});
-    }
-    return map;
-  }
-
- private:
-  ProbePlan plan_;
-};
+FaultMap solve_by_pursuit(Evidence evidence, const Reference& /*reference*/, const Request& request) {
+  const double z = listing_threshold(evidence.shape);
+  const int cap = std::min(2 * request.max_faults.value_or(kMostPicks) + 4, kMostPicks);
+  FaultMap map;
+  for (const Pick& pick : pursue(evidence, z, cap))
+    (pick.score() > z * z ? map.cells : map.doubtful).push_back({pick.cell, static_cast<float>(pick.deviation)});
+  return map;
+}
 
 std::vector<Ladder> published_ladders(const DesignContext& /*context*/) {
   std::vector<Ladder> ladders;
@@ -62,24 +43,17 @@ Method omp_method(Sides sides) {
           .ladders = published_ladders,
           .make =
               [sides](const Settings& design, const DesignContext& context) {
-                return std::make_shared<Omp>(ProbePlan(design, sides, context.inputs));
+                return solving_decoder(ProbePlan(design, sides, context.inputs), solve_by_pursuit, false);
               },
-          .for_any_probes = std::make_shared<Omp>(ProbePlan({}, "dense"))};
+          .for_any_probes = solving_decoder(ProbePlan({}, "dense"), solve_by_pursuit, false)};
 }
 
 Method tuned_omp_method(Sides sides) {
-  Method method = omp_method(sides);
+  Method method = tuned_method("omp", "the published pursuit, with any read count, coded probes and the learned chip",
+                               sides, {}, {""}, [](const Settings&) { return solve_by_pursuit; });
   method.name += "-tuned";
   if (sides == Sides::Both) method.forward_form += "-tuned";
-  method.summary = "the published pursuit, at any read count and with coded probes";
-  method.calibration_f1 = kOwnCalibrationF1;
-  method.ladders = [sides](const DesignContext& context) {
-    std::vector<Ladder> ladders;
-    for (const char* family : {"dense", "coded", "graded"})
-      ladders.push_back(every_read_count(context.shape.cols, family));
-    if (context.inputs.one_level) ladders.pop_back();
-    return with_phased(ladders, context, sides == Sides::Forward);
-  };
+  method.revision = 2;
   return method;
 }
 

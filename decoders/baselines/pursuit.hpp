@@ -11,6 +11,8 @@ struct Pick {
   Cell cell;
   double deviation = 0;
   double variance = 0;  ///< of the deviation
+
+  double score() const { return deviation * deviation / variance; }
 };
 
 /// Orthogonal matching pursuit: adds the cell of largest |correlation| / |signature| and refits, until that is below

@@ -6,19 +6,12 @@
 #include <optional>
 
 #include "core/vector_math.hpp"
+#include "decoders/constants.hpp"
 #include "decoders/line_kernels.hpp"
 #include "decoders/probes.hpp"
 
 namespace fewread::decoders {
 namespace {
-
-/// In units of half the largest deviation: an output that takes about six aligned faults, and a mean square that takes
-/// twenty.
-constexpr double kHugeOutput = 9;
-constexpr double kHugeMeanSquare = 24;
-/// A dead line's energy is at least this many times that of a quiet line.
-constexpr double kLoudness = 5;
-constexpr int kLeastReadsForRail = 3;
 
 /// Each read's mean square over the quiet lines, and `least` more.
 std::vector<double> quiet_variances(const Matrix& reads, const std::vector<float>& weights, double least) {
@@ -60,7 +53,7 @@ double beyond_one_cell(const Matrix& probes, const Matrix& residuals, int line, 
 
 bool stuck_on_one_rail(const Matrix& probes, const Matrix& residuals, Line line, const std::vector<double>& variances,
                        const Prior& prior) {
-  if (probes.rows() < kLeastReadsForRail) return false;
+  if (probes.rows() < kLeastReadsOfLine - 1) return false;
   const CellModel& model = prior.reference->cells();
   std::vector<float> scratch;
   // The last test bounds the chance that the outputs of a few faults would point so nearly the same way by accident.
@@ -75,7 +68,7 @@ bool stuck_on_one_rail(const Matrix& probes, const Matrix& residuals, Line line,
       after += std::pow(residuals(p, line.index) - stuck, 2) / variances[p];
     }
     const double unexplained = after / before;
-    return after < 3 * probes.rows() + 6 && std::pow(unexplained, (probes.rows() - 1) / 2.0) < 1e-5;
+    return after < 3 * probes.rows() + 6 && std::pow(unexplained, (probes.rows() - 1) / 2.0) < kChanceOfAccident;
   });
 }
 
@@ -113,7 +106,7 @@ void find_silent_lines(const Probes& probes, const Both<Matrix>& outputs, float 
     // One stuck cell can silence a line where few lines are driven.
     const std::vector<int> dense = dense_among(probes[d]);
     const int reads = static_cast<int>(dense.size());
-    if (reads < kLeastReadsForRail) continue;
+    if (reads < kLeastReadsOfLine - 1) continue;
     std::vector<double> variances;
     for (int index = 0; index < outputs[d].cols(); ++index) {
       if (weights[d][index] > 0 && outputs[d](dense[0], index) != outputs[d](dense[1], index)) continue;
@@ -123,7 +116,8 @@ void find_silent_lines(const Probes& probes, const Both<Matrix>& outputs, float 
       const double lacking = variation(residuals[d], index, dense, variances);
       // As for a rail, the last test bounds the chance that faults cancel the line's outputs so nearly by accident.
       const double quiet = 3 * reads + 6;
-      if (!(lacking > kLoudness * reads && seen < quiet && std::pow(seen / lacking, (reads - 2) / 2.0) < 1e-5))
+      if (!(lacking > kLoudness * reads && seen < quiet &&
+            std::pow(seen / lacking, (reads - 2) / 2.0) < kChanceOfAccident))
         continue;
       // A line of one large weight falls silent when that cell sticks off, but keeps its noise.
       if (seen > 0 && beyond_one_cell(probes[d], residuals[d], index, variances) < quiet) continue;

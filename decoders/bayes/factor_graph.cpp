@@ -14,14 +14,7 @@ namespace {
 
 constexpr int kFirstSweeps = 2;
 constexpr int kMostSweeps = 10;
-constexpr float kDamping = 0.25F;
 constexpr float kLargestMessage = 30;
-/// Before a line has been weighed, its message is its lone likelihood ratio held within this many nats.
-constexpr float kFirstMessage = 4;
-/// A line gets a factor of its own once it may hold a fault with this probability.
-constexpr float kWakingProbability = 0.15F;
-/// A line is weighed again when it and a crossing line differ by this much on their cell's probability.
-constexpr float kDisagreement = 0.05F;
 
 std::vector<float> joint_correlations(const Evidence& evidence, Line line) {
   const Direction d = line.sensed;
@@ -53,7 +46,7 @@ FactorGraph::FactorGraph(Evidence evidence, Prior prior)
   }
   for (const Direction d : kDirections) {
     if (!sensed(d)) continue;
-    const double limit = chi_square_threshold(evidence_.probes[d].rows(), 0.002);
+    const double limit = chi_square_threshold(evidence_.probes[d].rows(), kChanceOfLoudNoise);
     const std::vector<float> energies = column_energies(evidence_.residuals[d], evidence_.shape.outputs(d));
     for (int line = 0; line < std::ssize(energies); ++line) {
       if (energies[line] > limit * evidence_.precision(d, line)) wake({d, line});
@@ -146,8 +139,7 @@ void FactorGraph::weigh_quiet_cells() {
   const Direction d = sensed(Direction::Forward) ? Direction::Forward : Direction::Transposed;
   const float density = log_density();
   // An off-rail fault of this score, correlation^2 / strength, has about the waking probability.
-  const auto loud_score =
-      static_cast<float>(2 * (std::log(kWakingProbability / (0.3 * prior_.off_rail_share)) - density));
+  const auto loud_score = static_cast<float>(2 * (std::log(kWakingProbability / prior_.off_rail_share) - density));
   for (int line = 0; line < evidence_.shape.outputs(d); ++line) {
     if (quiet_[d][line] == 0) continue;
     std::vector<float> correlations = joint_correlations(evidence_, {d, line});

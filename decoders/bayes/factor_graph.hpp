@@ -52,6 +52,8 @@ class FactorGraph {
   void send(const Node& node);
 
   Posterior sums(bool with_candidates) const;
+  /// That a healthy cell has wandered far, against its being near the reference.
+  float odds_of_wandering(const LineFactor& factor, int input) const;
   Candidate candidate_at(const LineFactor& factor, const CellOdds& cells, int input) const;
 
   Evidence evidence_;

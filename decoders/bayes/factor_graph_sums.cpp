@@ -4,20 +4,19 @@
 
 #include "decoders/bayes/factor_graph.hpp"
 #include "decoders/bayes/swaps.hpp"
+#include "decoders/bayes/tail.hpp"
 
 namespace fewread::decoders {
-namespace {
 
-constexpr float kLeastCandidate = 0.002F;
-constexpr double kErrorInTail = 0.25;
-
-/// Where healthy cells wander, a few wander far. Their density is taken as Student's t with 4 degrees of freedom.
-double wandering_density(double variance, double deviation) {
-  const double scale = std::sqrt(variance / 2);
-  return 0.375 / scale * std::pow(1 + std::pow(deviation / scale, 2) / 4, -2.5);
+float FactorGraph::odds_of_wandering(const LineFactor& factor, int input) const {
+  if (prior_.wander == 0) return 0;
+  // The off-rail hypothesis has the likelihood already, so only its prior density is exchanged.
+  const Cell cell = Cell::at(factor.line.sensed, factor.line.index, input);
+  const float deviation = factor.deviations(modes() - 1, input);
+  const double density = prior_.tail * tail_of(cell, evidence_, prior_).density(deviation);
+  const double off_rail_density = prior_.off_rail_share * std::exp(log_density()) / kOffRailRange;
+  return static_cast<float>(std::min(1e37, factor.odds(modes() - 1, input) * density / off_rail_density));
 }
-
-}  // namespace
 
 Candidate FactorGraph::candidate_at(const LineFactor& factor, const CellOdds& cells, int input) const {
   int likeliest = 0;
@@ -26,21 +25,12 @@ Candidate FactorGraph::candidate_at(const LineFactor& factor, const CellOdds& ce
     stuck += factor.odds(mode, input);
     if (factor.odds(mode, input) > factor.odds(likeliest, input)) likeliest = mode;
   }
-  const float off_rail = factor.odds(modes() - 1, input);
-  const Cell cell = Cell::at(factor.line.sensed, factor.line.index, input);
-  float wandering = 0;
-  if (prior_.wander > 0) {
-    const double off_rail_density = prior_.off_rail_share * std::exp(log_density()) / kOffRailRange;
-    // The deviation is itself an estimate, whose error widens the tail.
-    const double variance = prior_.wander / evidence_.precision(Direction::Forward, cell.row) +
-                            kErrorInTail / (evidence_.strength(cell) + 1);
-    wandering = static_cast<float>(off_rail * wandering_density(variance, factor.deviations(modes() - 1, input)) /
-                                   off_rail_density);
-  }
-  return {.cell = cell,
-          .probability = cells.visible[input] / (1 + wandering / (1 + stuck)),
+  const float wandering = odds_of_wandering(factor, input);
+  return {.cell = Cell::at(factor.line.sensed, factor.line.index, input),
+          .probability = cells.visible[input],
           .deviation = factor.deviations(likeliest, input),
-          .off_rail = off_rail / stuck};
+          .off_rail = factor.odds(modes() - 1, input) / stuck,
+          .wandering = wandering / (1 + stuck + wandering)};
 }
 
 Posterior FactorGraph::sums(bool with_candidates) const {
@@ -63,16 +53,18 @@ Posterior FactorGraph::sums(bool with_candidates) const {
       cells.reset(factor.correlations.size());
       for (int mode = 0; mode < modes(); ++mode)
         add_odds(cells, factor.odds.row(mode), factor.deviations.row(mode), prior_.visible_on(factor.line));
+      for (int input = 0; input < std::ssize(cells.any) && prior_.wander > 0; ++input) {
+        if (cells.any[input] < kLeastCandidate) continue;
+        const float healthy = 1 + odds_of_wandering(factor, input);
+        for (auto* odds : {&cells.any, &cells.visible, &cells.squared}) (*odds)[input] /= healthy;
+      }
       const Doubt doubt = close_cells(cells, d == Direction::Forward ? quiet_.transposed : every,
                                       posterior.lines[opposite(d)], noticed);
       posterior.lines[d].add(factor.line.index, doubt);
       posterior.visible_faults += doubt.faults;
       for (int input = 0; input < std::ssize(cells.visible) && with_candidates && doubt.faults >= kLeastCandidate;
            ++input) {
-        if (cells.visible[input] < kLeastCandidate) continue;
-        const Candidate& candidate = posterior.candidates.emplace_back(candidate_at(factor, cells, input));
-        noticed -= cells.visible[input] - candidate.probability;
-        posterior.visible_faults -= cells.visible[input] - candidate.probability;
+        if (cells.visible[input] >= kLeastCandidate) posterior.candidates.push_back(candidate_at(factor, cells, input));
       }
     }
   }
@@ -80,7 +72,7 @@ Posterior FactorGraph::sums(bool with_candidates) const {
   const double thin_share = std::min(1.0, thin_any_ / prior_.faults);
   const double rate = kFaultsRate / (1 + std::max(noticed, 0.0));  // a heavy tail: many faults are not shrunk
   posterior.faults = std::min((std::max(noticed, 0.0) + kFaultsShape) / (1 + rate - thin_share),
-                              0.25 * static_cast<double>(evidence_.shape.cells()));
+                              kMostFaultyShare * static_cast<double>(evidence_.shape.cells()));
   posterior.unseen_share = std::min(1.0, thin_visible_ / prior_.faults);
   posterior.thin_faults = scale * thin_visible_;
   posterior.visible_faults += posterior.thin_faults;

@@ -8,6 +8,7 @@
 
 #include "core/vector_math.hpp"
 #include "decoders/bayes/kernels.hpp"
+#include "decoders/constants.hpp"
 #include "decoders/line_kernels.hpp"
 
 namespace fewread::decoders {
@@ -15,11 +16,6 @@ namespace {
 
 constexpr float kNever = -1e30F;
 constexpr size_t kMostFaultsOnLine = 10;
-/// Contexts of one fault that a line gets when one fault does not explain it, and of each larger size.
-constexpr int kWideSingles = 8;
-constexpr int kWideLarger = 1;
-/// Larger configurations are sought while they come within this many nats of the best.
-constexpr float kWithinReach = 3;
 
 }  // namespace
 
@@ -107,15 +103,15 @@ LineFactor::LineFactor(const Evidence& evidence, Line of_line, int modes)
   float drive = 0;
   for (int p = 0; p < probes.rows(); ++p) {
     const float mean_square = precision_ * energy(probes.row(p)) / static_cast<float>(probes.cols());
-    const float variance = 1 + 2 * mean_square;
+    const float variance = 1 + kOutlierPower * mean_square;
     broad_fit_ += 0.5F * (residuals(p, line.index) * residuals(p, line.index) / precision_ * (1 - 1 / variance) -
                           std::log(variance));
     drive += mean_square;
   }
   drive /= static_cast<float>(probes.rows());
-  trust_ = 1 / (1 + 4 * drive);
+  trust_ = 1 / (1 + 2 * kOutlierPower * drive);
   // In weak reads the listed configurations leave little out, and the outlier term would only count them twice.
-  broad_fit_ += 2 * std::log(drive / (drive + 8) + 1e-9F);
+  broad_fit_ += 2 * std::log(drive / (drive + kWeakDrive) + 1e-9F);
 }
 
 void LineFactor::expand(const Configuration& context, Workspace& work) const {
@@ -185,7 +181,7 @@ void LineFactor::explore(Workspace& work, float outlier) const {
   };
   for (size_t size = 1; size < kMostFaultsOnLine && unsettled(size + 1); ++size) {
     if (size > 2 && work.top_of_size(size) < work.best_log - kWithinReach) break;
-    expand_all(work.promising(size, size == 1 ? kWideSingles : kWideLarger, log_weights, trust_));
+    expand_all(work.promising(size, size == 1 ? kWideSingles : 1, log_weights, trust_));
   }
   for (Configuration before; before != work.best;) expand_around(before = work.best);
 }

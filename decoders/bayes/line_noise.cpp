@@ -5,14 +5,10 @@
 #include <numeric>
 
 #include "core/statistics.hpp"
+#include "decoders/constants.hpp"
 
 namespace fewread::decoders {
 namespace {
-
-constexpr int kLeastReads = 4;
-constexpr size_t kLeastLines = 32;
-/// The lines' mean counts as this many reads of each line.
-constexpr float kPriorReads = 5;
 
 /// Compares two low quantiles with chi-square's, so that lines with faults do not count.
 bool overdispersed(std::vector<float> energies, int reads) {
@@ -24,7 +20,7 @@ bool overdispersed(std::vector<float> energies, int reads) {
   const double spread = std::log(quantile(0.6) / quantile(0.1)) /
                         std::log(chi_square_threshold(reads, 0.4) / chi_square_threshold(reads, 0.9));
   // Among like lines this ratio is 1, with a standard error near 1.3 / sqrt(lines); faults not yet found add a little.
-  return std::isfinite(spread) && spread > 1.1 + 4 / std::sqrt(energies.size());
+  return std::isfinite(spread) && spread > 1.1 + kSignScore / std::sqrt(energies.size());
 }
 
 }  // namespace
@@ -34,7 +30,7 @@ Both<std::vector<float>> line_variances(const Evidence& evidence, bool uneven) {
   for (const Direction d : kDirections) {
     const int reads = evidence.residuals[d].rows();
     std::vector<float> energies = column_energies(evidence.residuals[d], evidence.shape.outputs(d));
-    if (reads < kLeastReads || energies.size() < kLeastLines) continue;
+    if (reads < kLeastReadsOfLine || std::ssize(energies) < 4 * kLinesForTypical) continue;
     for (int line = 0; line < std::ssize(energies); ++line)
       energies[line] /= std::pow(evidence.precision(d, line), 2.0F);
     if (!uneven && !overdispersed(energies, reads)) continue;

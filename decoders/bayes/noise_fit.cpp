@@ -6,16 +6,10 @@
 
 #include "core/statistics.hpp"
 #include "core/vector_math.hpp"
+#include "decoders/constants.hpp"
 
 namespace fewread::decoders {
 namespace {
-
-/// No rail is known more closely than this, so the noise is never taken as less. In units of the largest weight.
-constexpr double kLeastCellNoise = 2e-4;
-constexpr double kLeastOutputNoise = 3e-3;
-/// The fresh share of a cell's variance is a small difference of two estimates, so it is held above this.
-constexpr double kLeastFreshShare = 0.1;
-constexpr double kSignificance = 3;
 
 /// One read with the weights applied.
 struct Read {
@@ -99,7 +93,7 @@ void drop_loud_lines(const Both<Matrix>& residuals, LineWeights& weights) {
   for (const Direction d : kDirections) {
     const Matrix& reads = residuals[d];
     if (reads.rows() == 0) continue;
-    const double limit = chi_square_threshold(reads.rows(), 0.0005);
+    const double limit = chi_square_threshold(reads.rows(), kChanceOfLoudNoise / 4);
     std::vector<float> squares(reads.cols());
     std::vector<float> kept = weights[d];
     // With several reads, a sample of the lines gives the medians well enough.

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "decoders/bayes/kernels.hpp"
+#include "decoders/constants.hpp"
 #include "decoders/evidence.hpp"
 #include "decoders/fault_map.hpp"
 
@@ -14,6 +15,7 @@ struct Candidate {
   float probability = 0;  ///< of a visible fault
   float deviation = 0;    ///< of its likeliest hypothesis
   float off_rail = 0;     ///< the share of the probability in which the cell is not on a rail
+  float wandering = 0;    ///< the probability that it is healthy, and has wandered far
 };
 
 /// offset + slope times each value.
@@ -32,6 +34,7 @@ struct Prior {
   double faults = 1;            ///< expected on the tile
   double off_rail_share = 0;    ///< of faults
   double wander = 0;            ///< variance of healthy cells that the reference does not account for
+  double tail = 1;              ///< how many of them wander far, as a multiple of what Student's t gives
   std::vector<Candidate> sure;  ///< from an earlier pass; they set the deviations that off-rail hypotheses take
 
   /// Of a cell that sticks in this mode, as the reads see it.
@@ -53,16 +56,6 @@ struct Posterior {
   double thin_faults = 0;             ///< expected visible faults on lines where the reads show nothing
   double faults = 0;                  ///< the estimate of Prior::faults
 };
-
-/// Past this spread, in units of the largest weight, a fifth of all cells have moved visibly.
-inline constexpr double kDenseSpread = 0.08;
-
-/// Off-rail deviations are taken to be uniform over this range.
-inline constexpr float kOffRailRange = 2;
-
-/// The prior on the number of faults is a gamma mixture of Poissons with this shape and rate: nearly scale-free.
-inline constexpr double kFaultsShape = 0.5;
-inline constexpr double kFaultsRate = 0.1;
 
 /// In units of the largest weight, the furthest that a stuck device can move a cell; at least 2, as in offset encoding.
 float largest_deviation(const Reference& reference);

@@ -9,13 +9,6 @@
 namespace fewread::decoders {
 namespace {
 
-/// A read with signal-to-noise ratio s on a line is taken to leave exp(-kResolving s) of its doubt.
-constexpr float kResolving = 0.2F;
-
-constexpr float kDepth = 3;
-/// A candidate this likely has no rival worth a read.
-constexpr float kSettled = 0.98F;
-
 /// Squared amplitudes, at most 1 each, for a total drive.
 struct Allocation {
   std::vector<float> squares;
@@ -89,7 +82,6 @@ std::vector<float> on_or_off(const Doubts& doubts, const Noise& noise) {
 
 /// Rests the groups of lines whose doubt is not worth a phase.
 void rest_idle_groups(InputLimits limits, const Doubts& doubts, std::vector<float>& sizes) {
-  constexpr float kWorthAPhase = 0.1F;  // of the most that any group is worth
   const size_t width = limits.group(static_cast<int>(sizes.size()));
   std::vector<float> worth(limits.groups(static_cast<int>(sizes.size())));
   for (size_t j = 0; j < sizes.size(); ++j) worth[j / width] += sizes[j] > 0 ? doubts.variance[j] : 0;

@@ -2,30 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <numeric>
 
 #include "core/vector_math.hpp"
+#include "decoders/bayes/clipping.hpp"
 #include "decoders/bayes/dead_lines.hpp"
 #include "decoders/bayes/shorts.hpp"
 
 namespace fewread::decoders {
-namespace {
-
-/// Drift keeps the gain within this range. A gain outside it comes from the units of the outputs.
-constexpr double kLeastGain = 0.2;
-constexpr double kLargestGain = 3;
-/// A gain or shift is used only this many standard errors from none, and only with this many outputs to show it.
-constexpr double kGainSignificance = 4;
-constexpr double kLeastOutputs = 24;
-
-/// E[Z | Z > bound] for a standard normal Z.
-double mean_beyond(double bound) {
-  if (bound > 5) return bound + 1 / bound;
-  return std::sqrt(2 / std::numbers::pi) * std::exp(-bound * bound / 2) / std::erfc(bound / std::numbers::sqrt2);
-}
-
-}  // namespace
 
 void ReadLog::add(const Readings& readings) { add(readings, expected_of(readings.probes, reference_)); }
 
@@ -38,29 +22,11 @@ void ReadLog::add(const Readings& readings, const Both<Matrix>& expected) {
     expected_[d].append(expected[d]);
     range_[d] = readings.range[d];
   }
-  if (first && !reference_.measured()) find_units();
+  if (first && !reference_.measured()) unit_ = unit_of_outputs(outputs_, expected_);
 }
 
-void ReadLog::find_units() {
-  double both = 0;
-  double seen = 0;
-  double wanted = 0;
-  double count = 0;
-  for (const Direction d : kDirections) {
-    for (size_t n = 0; n < outputs_[d].values().size(); ++n, ++count) {
-      const double output = outputs_[d].values()[n];
-      const double expected = expected_[d].values()[n];
-      both += output * expected;
-      seen += output * output;
-      wanted += expected * expected;
-    }
-  }
-  // Outputs that do not follow the reference have no units to find, and are left to show as a tile that is not sparse.
-  const double explained = both * both / (seen * wanted);
-  const bool follows =
-      explained * count > kGainSignificance * kGainSignificance * (1 - explained) && count >= kLeastOutputs;
-  if (follows && (both < kLeastGain * wanted || both > kLargestGain * wanted))
-    unit_ = static_cast<float>(wanted / both);
+bool ReadLog::clipped() const {
+  return std::ranges::any_of(kDirections, [&](Direction d) { return range_[d].may_clip(outputs_[d].max_abs()); });
 }
 
 double ReadLog::least_output() const {
@@ -84,18 +50,11 @@ Both<Matrix> ReadLog::subtract(const Prior& prior, const Noise& noise) {
   if (!shorts_.empty()) residuals_ = left.residuals;
   for (const Candidate& sure : prior.sure) left.subtract(sure.cell, sure.deviation * top);
 
-  // A clipped output says only that the true one lay beyond it. It takes its expected value given that, which is EM.
-  for (const Direction d : kDirections) {
-    for (int p = 0; p < probes_[d].rows(); ++p) {
-      if (!range_[d].clipped(max_abs(outputs_[d].row(p)))) continue;
-      const double deviation = std::sqrt(noise.variance(energy(probes_[d].row(p)))) + kRoundingNoise * top;
-      for (int line = 0; line < outputs_[d].cols(); ++line) {
-        if (!range_[d].clipped(outputs_[d](p, line))) continue;
-        const double outward = std::copysign(deviation, outputs_[d](p, line) * unit_);
-        const auto filled = static_cast<float>(outward * mean_beyond(left.residuals[d](p, line) / outward));
-        residuals_[d](p, line) += filled - left.residuals[d](p, line);
-        left.residuals[d](p, line) = filled;
-      }
+  if (clipped()) {
+    const Both<Matrix> fills = fill_clipped(left, outputs_, range_, unit_, noise, reference_);
+    for (const Direction d : kDirections) {
+      residuals_[d] += fills[d];
+      left.residuals[d] += fills[d];
     }
   }
   return std::move(left.residuals);
@@ -129,12 +88,12 @@ bool ReadLog::fit_level(Prior& prior, const Both<Matrix>& left, const LineWeight
   ee += 1;
   ss += 1;
   const double determinant = ee * ss - es * es;
-  if (outputs < kLeastOutputs || !(determinant > 0)) return false;
+  if (outputs < kLeastOutputsForLevel || !(determinant > 0)) return false;
   double gain = prior.gain + (ss * el - es * sl) / determinant;
   double shift = prior.shift + (ee * sl - es * el) / determinant;
-  if (std::abs(gain - 1) < kGainSignificance * std::sqrt(ss / determinant) || gain < kLeastGain / 2) gain = 1;
-  if (std::abs(shift) < kGainSignificance * std::sqrt(ee / determinant)) shift = 0;
-  const bool moved = std::pow(gain - prior.gain, 2) * ee + std::pow(shift - prior.shift, 2) * ss > kGainSignificance;
+  if (std::abs(gain - 1) < kLevelSignificance * std::sqrt(ss / determinant) || gain < kLeastGain / 2) gain = 1;
+  if (std::abs(shift) < kLevelSignificance * std::sqrt(ee / determinant)) shift = 0;
+  const bool moved = std::pow(gain - prior.gain, 2) * ee + std::pow(shift - prior.shift, 2) * ss > kLevelSignificance;
   if (moved) {
     prior.gain = static_cast<float>(gain);
     prior.shift = static_cast<float>(shift);

@@ -31,11 +31,11 @@ class ReadLog {
   const std::vector<Candidate>& shorts() const { return shorts_; }
   /// The weights' units in one unit of output.
   float unit() const { return unit_; }
+  bool clipped() const;
   /// The variance of the converters' rounding.
   double least_output() const;
 
  private:
-  void find_units();
   Both<Matrix> subtract(const Prior& prior, const Noise& noise);
   /// Returns whether the fit moved enough to matter.
   bool fit_level(Prior& prior, const Both<Matrix>& left, const LineWeights& weights) const;

@@ -9,10 +9,6 @@
 namespace fewread::decoders {
 namespace {
 
-/// As a multiple of the largest deviation that a rail can give.
-constexpr float kLeastShort = 1.75F;
-constexpr int kLeastReadsForShort = 4;
-
 double squares_on_line(const Matrix& residuals, int line) {
   double sum = 0;
   for (int p = 0; p < residuals.rows(); ++p) sum += std::pow(residuals(p, line), 2);
@@ -27,7 +23,7 @@ bool fit_shorts(const Probes& probes, const Both<Matrix>& left, const Reference&
   const float least = kLeastShort * largest_deviation(reference) * top;
   const int reads = probes.forward.rows() + probes.transposed.rows();
   const bool huge = std::max(left.forward.max_abs(), left.transposed.max_abs()) > least / 2;
-  if (reads < kLeastReadsForShort || (!huge && shorts.empty())) return !shorts.empty();
+  if (reads < kLeastReadsOfLine || (!huge && shorts.empty())) return !shorts.empty();
 
   Evidence evidence{reference.shape(), probes, left};
   for (const Direction d : kDirections) evidence.drive[d] = column_energies(probes[d], evidence.shape.inputs(d));

@@ -9,7 +9,6 @@ namespace {
 
 /// With more likely faults than this, a tile is hardly sparse, and their pairs would take too long.
 constexpr size_t kMostFaults = 400;
-constexpr double kLeastLogRatio = -5;
 
 struct Fit {
   Cell cell;

@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include <utility>
 #include "core/statistics.hpp"
-#include "core/text.hpp"
 #include "core/vector_math.hpp"
+#include "decoders/check/causes.hpp"
 #include "decoders/check/channel_regression.hpp"
+#include "decoders/constants.hpp"
 #include "decoders/line_kernels.hpp"
 
 namespace fewread::decoders {
 namespace {
 
 constexpr std::array kChannelErrors{ChannelError::Offset, ChannelError::Gain};
-/// Fewer lines give no typical value to hold a read or a channel against.
-constexpr int kLinesForTypical = 8;
 /// The logarithm of a median of n squared normal values has the standard error 2.33 / sqrt(n).
 constexpr double kErrorOfMedian = 2.33;
 constexpr double kMostSpoiltShare = 0.25;
@@ -60,24 +60,6 @@ FaultMap plain_faults(const Leftover& left) {
     }
   }
   return map;
-}
-
-Matrix without_rows(const Matrix& all, const std::set<int>& rows) {
-  Matrix rest(0, all.cols());
-  for (int p = 0; p < all.rows(); ++p) {
-    if (!rows.contains(p)) rest.append(all.block({p, 0}, {1, all.cols()}));
-  }
-  return rest;
-}
-
-/// "3, 7 and 2 more".
-std::string some_of(const std::set<int>& numbers) {
-  constexpr size_t kShown = 6;
-  std::vector<std::string> shown;
-  for (const int number : numbers) {
-    if (shown.size() < kShown) shown.push_back(std::to_string(number));
-  }
-  return join(shown, ", ") + (numbers.size() > kShown ? fmt::format(" and {} more", numbers.size() - kShown) : "");
 }
 
 }  // namespace
@@ -252,8 +234,8 @@ bool Defects::find_channels(Direction d, const Readings& readings, const Leftove
 Readings Defects::mend(const Readings& readings, const Reference& reference) {
   Readings mended = readings;
   for (const Direction d : kDirections) {
-    mended.probes[d] = without_rows(readings.probes[d], found_[d].spoilt);
-    mended.outputs[d] = without_rows(readings.outputs[d], found_[d].spoilt);
+    mended.probes[d] = readings.probes[d].without_rows(found_[d].spoilt);
+    mended.outputs[d] = readings.outputs[d].without_rows(found_[d].spoilt);
   }
   const Both<Matrix> expected = expected_of(mended.probes, reference);
   const Both<Matrix> original = mended.outputs;
@@ -325,35 +307,9 @@ std::vector<Cause> Defects::causes(bool mended) const {
   std::vector<Cause> causes;
   for (const Direction d : kDirections) {
     const OfDirection& own = found_[d];
-    const char* lines = d == Direction::Forward ? "row" : "column";
-    if (!own.spoilt.empty()) {
-      const bool one = own.spoilt.size() == 1;
-      causes.push_back(
-          {"bad-read", fmt::format("The {} read{} {} (from 0) fit{} no others, as after a missed trigger{}. Check "
-                                   "the instrument's timing.",
-                                   name_of(d), one ? "" : "s", some_of(own.spoilt), one ? "s" : "",
-                                   !mended ? ""
-                                   : one   ? ", and was left out"
-                                           : ", and were left out")});
-    }
-    if (own.pinned_share > 0) {
-      causes.push_back(
-          {"clipping", fmt::format("{:.2g}% of the {} outputs are pinned at one value, so they were clipped{}. Lower "
-                                   "the probes' amplitude, or give --adc-bits and --adc-range.",
-                                   100 * own.pinned_share, name_of(d), mended ? " and count only as bounds" : "")});
-    }
-    for (const auto& [kind, errors] : own.channels) {
-      const bool gain = kind == ChannelError::Gain;
-      const std::string which =
-          errors.shared > 0 ? fmt::format("The {}s' channels have {} errors of about", lines, gain ? "gain" : "offset")
-                            : fmt::format("The channel of {} {} is biased, with {} error of up to", lines,
-                                          some_of(errors.lines), gain ? "a gain" : "an offset");
-      causes.push_back(
-          {gain ? "channel-gains" : "channel-offsets",
-           fmt::format("{} {:.0f}%{}{}. {}", which, 100 * errors.size, gain ? "" : " of a typical output",
-                       mended ? "; a fit took that out" : "",
-                       gain ? "Calibrate each channel's gain." : "Subtract a read with no input from every read.")});
-    }
+    if (!own.spoilt.empty()) causes.push_back(bad_reads(d, own.spoilt, mended));
+    if (own.pinned_share > 0) causes.push_back(clipping(d, own.pinned_share, mended));
+    for (const auto& [kind, errors] : own.channels) causes.push_back(channel_errors(d, kind, errors, mended));
   }
   return causes;
 }

@@ -62,7 +62,7 @@ std::vector<Candidate> cells_of(const FaultMap& map, const Readings& readings, c
 
 /// A clipped output is a bound, so a fit beyond it leaves nothing. Returns the share that is not clipped.
 double honour_clipping(const Matrix& outputs, const OutputRange& range, float unit, Matrix& residuals) {
-  if (std::isinf(range.limit) || !range.clipped(outputs.max_abs())) return 1;
+  if (std::isinf(range.limit) || !range.may_clip(outputs.max_abs())) return 1;
   double clipped = 0;
   for (size_t n = 0; n < outputs.values().size(); ++n) {
     if (!range.clipped(outputs.values()[n])) continue;

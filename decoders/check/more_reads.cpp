@@ -53,7 +53,10 @@ MoreReads::MoreReads(const CheckPlan& plan, Shape shape, bool forward_only, int 
       stream_(stream) {}
 
 Both<double> MoreReads::shared_out(double reads) const {
-  return forward_only_ ? Both<double>{reads, 0} : Both<double>{reads / 2, reads / 2};
+  if (!forward_only_ && !one_way_) return {reads / 2, reads / 2};
+  Both<double> shares;
+  shares[narrow_] = reads;
+  return shares;
 }
 
 std::optional<int> MoreReads::reads_to_decide(const Review& review, const Noise& noise, int from, double margin) const {
@@ -68,7 +71,7 @@ MoreReads::Step MoreReads::dense_probes(int count) {
   // Rows of a Hadamard matrix in a random order, with random signs on its columns: they part the lines as random
   // probes do, and all of them together are a full readout.
   Step step;
-  const int transposed = forward_only_ ? 0 : count / 2;
+  const auto transposed = static_cast<int>(shared_out(count).transposed);
   for (const Direction d : kDirections) {
     const int lines = shape_.inputs(d);
     const auto order = static_cast<int>(std::bit_ceil(static_cast<unsigned>(lines)));
@@ -148,6 +151,9 @@ MoreReads::Step MoreReads::next(const Review& review, const Readings& readings) 
   const bool hidden = obstacle == Obstacle::NotSparse || obstacle == Obstacle::FixedError;
   if (hidden && review.smooth_field()) return {};
   const bool may_be_fixed = noise.fixed > 2 * predicted + noise.cell / 2 || unknown_share;
+  bool sparse = obstacle != Obstacle::NotSparse;
+  bool early = false;
+  one_way_ = noise.fixed > noise.cell && !serves_later_check_;
   if (may_be_fixed && !decided) {
     // Faults that are not yet found look like a fixed error in dense reads, but not on a line that is driven alone.
     if (!sampled_ && spare > kSampledLines + 1 &&
@@ -160,6 +166,11 @@ MoreReads::Step MoreReads::next(const Review& review, const Readings& readings) 
       return step;
     }
     const double healthy = sampled_ ? healthy_variance(review, readings) : of_cell;
+    // The faults that are not yet found may be all that makes the tile seem dense.
+    const bool healthy_near = sampled_ && healthy < std::pow(kDenseSpread * top, 2);
+    sparse = sparse || (healthy_near && taken < shape_.inputs(narrow_));
+    // In so few reads they also pass for a heavy tail of the healthy cells, which would make the forecast hopeless.
+    early = healthy_near && 4 * taken < shape_.inputs(narrow_);
     if (healthy < noise.cell + noise.fixed / 3 && noise.fixed > noise.cell / 2) {
       const double faults =
           (of_cell - healthy) / top / top / review.possible().mean_square() * static_cast<double>(shape_.cells()) +
@@ -171,10 +182,12 @@ MoreReads::Step MoreReads::next(const Review& review, const Readings& readings) 
         return {.full_readout = narrow_};
       return dense_probes(std::clamp(static_cast<int>(needed) - taken, 0, std::max(0, spare)));
     }
+    noise.fixed = std::min(noise.fixed, std::max(0.0, healthy - noise.cell));
   }
 
   const std::optional<int> wanted = reads_to_decide(review, noise, taken, kMarginOfForecast);
-  if (!wanted || (obstacle == Obstacle::NotSparse && sampled_)) {
+  if (!wanted && early) return dense_probes(std::min(spare, taken));
+  if (!wanted || (!sparse && sampled_)) {
     if (decided || limited_by_user_) return {};
     if (hidden || noise.fixed > noise.cell) {
       why_ = review.fixed_error();
@@ -195,7 +208,7 @@ MoreReads::Step MoreReads::next(const Review& review, const Readings& readings) 
 }
 
 Answer MoreReads::explain(Answer answer) const {
-  if (why_) answer.causes.front() = *why_;
+  if (why_ && !answer.map.decided) answer.causes.front() = *why_;
   return answer;
 }
 

@@ -37,6 +37,7 @@ class MoreReads {
   bool limited_by_user_;
   Stream stream_;
   Both<int> dealt_;       ///< rows of the Hadamard matrices that have been read
+  bool one_way_ = false;  ///< a fixed error dominates, which only a complete set of probes in one direction removes
   bool sampled_ = false;  ///< single lines have been driven
   bool repeated_ = false;
   int idle_rounds_ = 0;  ///< those that were taken although the noise allowed a decision

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "core/statistics.hpp"
+#include "decoders/check/causes.hpp"
+#include "decoders/constants.hpp"
 #include "decoders/line_kernels.hpp"
 
 namespace fewread::decoders {
@@ -21,11 +23,12 @@ constexpr double kUnmissable = 10;
 constexpr double kFarTooLoud = 6;
 /// Of the faults of a method that weighs the rails, the share that is taken to stick elsewhere.
 constexpr double kStuckElsewhere = 0.05;
-/// A fixed error that the reference does not predict follows none of Wander's laws exactly, and mended reads
-/// are not quite as the model has them. Odds are then cut by this.
-constexpr double kTrustInUnknownLaw = 0.25;
-/// A rail is known to about this share of the deviation that it gives.
-constexpr double kErrorOfRail = 0.03;
+/// `located` needs a list that is expected to be this right.
+constexpr double kLeastPrecision = 0.85;
+constexpr double kLeastPrecisionUnderUnknownLaw = 0.94;
+/// A fixed error that the reference does not predict follows none of Wander's laws exactly, and mended reads are not
+/// quite as the model has them. Odds are then cut by this.
+constexpr double kTrustInUnknownLaw = 0.8;
 /// The coverage that the noise allows counts as this many faults, beside those that the reads show.
 constexpr double kWeightOfForecast = 8;
 /// With fewer reads than this, cells whose deviations are free can be traded between lines and fit as well.
@@ -41,8 +44,7 @@ Measurement measure_listed(const Leftover& left, const Candidate& fault) {
 double on_rail_density(const Leftover& left, const StuckMode& mode, Cell cell, Measurement measured) {
   const double rail = left.deviation(mode, cell);
   const double variance = measured.variance + std::pow(kErrorOfRail * rail, 2);
-  return mode.share * std::exp(-std::pow(measured.deviation - rail, 2) / (2 * variance)) /
-         std::sqrt(2 * std::numbers::pi * variance);
+  return mode.share * normal_density(measured.deviation - rail, variance);
 }
 
 /// Sets the device and the rail that 95% of the probability agrees on. Returns whether the cell is on any rail.
@@ -77,8 +79,9 @@ std::vector<std::pair<Cell, Measurement>> off_rail_cells(const Leftover& left) {
 
 }  // namespace
 
-Review::Review(CheckPlan plan, FaultMap map, Leftover left, Defects defects)
+Review::Review(CheckPlan plan, FaultMap map, Leftover left, Defects defects, std::shared_ptr<const Reference> reference)
     : plan_(std::move(plan)),
+      reference_(std::move(reference)),
       left_(std::move(left)),
       defects_(std::move(defects)),
       possible_(left_, plan_.request.visible, plan_.high_share),
@@ -103,6 +106,19 @@ Review::Review(CheckPlan plan, FaultMap map, Leftover left, Defects defects)
     unmapped_ = true;
   }
   weigh_listed_cells();
+  conclude();
+}
+
+Answer Review::last_answer() const {
+  if (obstacle_ != Obstacle::Doubt || !corrects() || trust() == 1) return answer_;
+  Review shorter = *this;
+  shorter.withhold_weakest_cells();
+  shorter.conclude();
+  return shorter.obstacle_ == Obstacle::None ? shorter.answer_ : answer_;
+}
+
+void Review::conclude() {
+  unlisted_ = {};
   count_unlisted_faults();
   find_coverage();
 
@@ -111,6 +127,7 @@ Review::Review(CheckPlan plan, FaultMap map, Leftover left, Defects defects)
   answer_.causes = defects_.causes(defects_.mendable() && plan_.method->for_any_probes != nullptr);
   if (obstacle_ != Obstacle::None && obstacle_ != Obstacle::Defect)
     answer_.causes.insert(answer_.causes.begin(), describe_obstacle());
+  std::ranges::copy(causes_of(answer_.map.chip, *reference_), std::back_inserter(answer_.causes));
 }
 
 double Review::density() const {
@@ -121,6 +138,8 @@ double Review::density() const {
 double Review::trust() const {
   return left_.fit.noise.fixed > 2 * std::pow(left_.reference->spread(), 2) || defects_.any() ? kTrustInUnknownLaw : 1;
 }
+
+double Review::least_precision() const { return trust() < 1 ? kLeastPrecisionUnderUnknownLaw : kLeastPrecision; }
 
 double Review::odds_of_fault(Cell cell, Measurement measured) const {
   // A method that ignores the rails is right about a cell wherever it sticks.
@@ -175,6 +194,21 @@ void Review::weigh_listed_cells() {
     map.cells.push_back(suspect);
     found_ += !plan_.method->weighs_rails && few_reads && !on_rail ? 0 : probability;
     all_false_ *= 1 - probability;
+  }
+}
+
+void Review::withhold_weakest_cells() {
+  FaultMap& map = answer_.map;
+  std::ranges::stable_sort(map.cells, std::greater<>(), &Suspect::probability);
+  double found = found_;
+  for (size_t kept = map.cells.size(); kept > 0 && 4 * kept >= 3 * map.cells.size();
+       found -= map.cells[--kept].probability) {
+    if (found < least_precision() * static_cast<double>(kept)) continue;
+    for (auto* list : {&map.doubtful, &answer_.withheld})
+      list->insert(list->end(), map.cells.begin() + static_cast<std::ptrdiff_t>(kept), map.cells.end());
+    map.cells.resize(kept);
+    found_ = found;
+    return;
   }
 }
 
@@ -252,13 +286,20 @@ void Review::find_coverage() {
     request.noise =
         Noise{left_.fit.noise.cell * left_.repeats, left_.fit.noise.output * left_.repeats, left_.fit.noise.fixed};
   const ListingChance own_rule = plan_.decoder->listing_chance(*left_.reference, request);
+  // A fit of the channels takes this share from the signal, and as much from the noise that is then seen.
+  Both<double> kept;
+  for (const Direction d : kDirections) {
+    const LearnedChip& chip = answer_.map.chip;
+    const double terms = (chip.gains[d].empty() ? 0 : 1) + (chip.offsets[d].empty() ? 0 : 1);
+    kept[d] = std::pow(left_.unclipped[d] * std::max(0.0, 1 - terms / std::max(1, left_.reads(d))), 2);
+  }
   double boost = 1;
   const FindingChance chance = [&](const PossibleFault& fault) {
     double precision = 0;
     for (const Direction d : kDirections) {
       const int input = fault.cell.input(d);
-      precision += left_.precision(d, input) / left_.loudness[d][fault.cell.output(d)] * defects_.kept(d, input) *
-                   left_.unclipped[d] * left_.unclipped[d];
+      precision +=
+          left_.precision(d, input) / left_.loudness[d][fault.cell.output(d)] * defects_.kept(d, input) * kept[d];
     }
     if (!own_rule) return told_apart_ * chance_at(fault, boost * precision, wander_, fixed);
     const double by_rule = own_rule(fault.cell, fault.deviation * top);

@@ -23,10 +23,14 @@ enum class Obstacle : std::uint8_t {
 /// missed, and whether that is enough to decide.
 class Review {
  public:
-  Review(CheckPlan plan, FaultMap map, Leftover left, Defects defects);
+  /// `reference` is the leftover's.
+  Review(CheckPlan plan, FaultMap map, Leftover left, Defects defects, std::shared_ptr<const Reference> reference);
 
   /// Without the counts of reads.
   const Answer& answer() const { return answer_; }
+  /// The same where no more reads will come. No read settles a healthy cell that has wandered to a rail, so the few
+  /// weakest cells move among the doubtful if the rest then decide.
+  Answer last_answer() const;
   Obstacle obstacle() const { return obstacle_; }
   const Leftover& left() const { return left_; }
   const PossibleFaults& possible() const { return possible_; }
@@ -48,6 +52,7 @@ class Review {
   /// The prior chance that a cell is stuck.
   double density() const;
   double trust() const;
+  double least_precision() const;
   /// The method's posterior took healthy cells for normal and its reads for sound, so the review's takes its place.
   bool corrects() const { return plan_.method->weighs_rails && (wander_.present() || defects_.any()); }
   /// That a cell which was measured so is stuck, against its being healthy.
@@ -57,12 +62,15 @@ class Review {
   /// A list that is long with wandering cells must not vouch for itself.
   void count_faults_among_listed();
   void weigh_listed_cells();
+  void withhold_weakest_cells();
+  void conclude();
   void count_unlisted_faults();
   void find_coverage();
   Obstacle find_obstacle() const;
   Cause describe_obstacle() const;
 
   CheckPlan plan_;
+  std::shared_ptr<const Reference> reference_;
   Leftover left_;
   Defects defects_;
   PossibleFaults possible_;

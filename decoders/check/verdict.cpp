@@ -1,15 +1,14 @@
 // Whether a Review's reads decide, and if not, why.
 #include <cmath>
 
+#include "decoders/bayes/crowd.hpp"
 #include "decoders/check/review.hpp"
 
 namespace fewread::decoders {
 namespace {
 
-/// `located` needs a chance below this that the tile is in fact clean, and a list that is expected to be this right.
+/// `located` needs a chance below this that the tile is in fact clean.
 constexpr double kMostChanceOfClean = 0.03;
-constexpr double kLeastPrecision = 0.85;
-constexpr double kLeastPrecisionUnderUnknownLaw = 0.94;
 
 }  // namespace
 
@@ -22,7 +21,8 @@ Obstacle Review::find_obstacle() const {
   const double outputs = 1.0 * left_.reads(Direction::Forward) * left_.shape().rows +
                          1.0 * left_.reads(Direction::Transposed) * left_.shape().cols;
   // Outputs that are as many as the cells determine any map.
-  if (too_crowded(listed_, outputs, left_.shape()) && outputs < static_cast<double>(left_.shape().cells()))
+  if (too_crowded(listed_, outputs, left_.shape()) && outputs < static_cast<double>(left_.shape().cells()) &&
+      !beyond_chance(left_.level.sure, left_.evidence, false))
     return Obstacle::FewProbes;
   if (unmapped_) return Obstacle::Noise;
   if (!by_noise_.enough()) {
@@ -36,8 +36,8 @@ Obstacle Review::find_obstacle() const {
     return Obstacle::Unexplained;
   if (unsupported_ > 1 + listed_ / 5) return Obstacle::Doubt;
   if (map.cells.empty()) return Obstacle::None;
-  const bool sure = (all_false_ <= kMostChanceOfClean || !map.lines.empty()) &&
-                    found_ >= (trust() < 1 ? kLeastPrecisionUnderUnknownLaw : kLeastPrecision) * std::ssize(map.cells);
+  const bool sure =
+      (all_false_ <= kMostChanceOfClean || !map.lines.empty()) && found_ >= least_precision() * std::ssize(map.cells);
   return sure ? Obstacle::None : Obstacle::Doubt;
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "core/statistics.hpp"
 #include "decoders/line_kernels.hpp"
@@ -18,10 +17,6 @@ constexpr double kLargeByChance = 15;
 /// The cells' scores depend on each other, and the noise is an estimate, so their likelihood counts for less.
 constexpr double kTempering = 0.7;
 constexpr size_t kMostDepartures = 4000;
-
-double normal_density(double value, double variance) {
-  return std::exp(-value * value / (2 * variance)) / std::sqrt(2 * std::numbers::pi * variance);
-}
 
 double quiet_variance(const Leftover& left, Cell cell) {
   return 1 / (left.precision(Direction::Forward, cell.col) + left.precision(Direction::Transposed, cell.row) + 1e-6);
@@ -60,19 +55,6 @@ std::vector<std::pair<Cell, Measurement>> large_departures(const Leftover& left,
 }
 
 }  // namespace
-
-std::vector<Cell> sample_cells(Shape shape, int count) {
-  std::vector<Cell> cells;
-  const bool all = shape.cells() <= count;
-  for (int n = 0; n < std::min<std::int64_t>(count, shape.cells()); ++n) {
-    // A golden-ratio lattice.
-    const double turn = (n + 0.5) * std::numbers::phi;
-    cells.push_back(all ? Cell{n / shape.cols, n % shape.cols}
-                        : Cell{static_cast<int>((n + 0.5) / count * shape.rows),
-                               static_cast<int>((turn - std::floor(turn)) * shape.cols)});
-  }
-  return cells;
-}
 
 double Wander::square_of(Cell cell) const {
   double square = 0;

@@ -46,7 +46,4 @@ class Wander {
   std::vector<Law> laws_;
 };
 
-/// `count` cells or all, spread evenly over the rows and over the columns.
-std::vector<Cell> sample_cells(Shape shape, int count);
-
 }  // namespace fewread::decoders

@@ -9,7 +9,7 @@ with _libraries.explained():
     from ._core import InputError, version
 
 from ._decoder import Answer, Decoder, FaultMap, Noise, Request
-from ._locate import locate, probes
+from ._locate import commission, locate, probes
 from ._mma import mma, mma_words
 from ._parts import Correction, DeviceLaw, FaultPattern, Gains
 from ._ranks import is_first_rank
@@ -64,6 +64,7 @@ __all__ = [
     "budget",
     "certify",
     "chip",
+    "commission",
     "drift",
     "fit_device",
     "grade",

@@ -14,7 +14,7 @@ from ._tile import Tile
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from ._options import LocateOptions, ProbesOptions
+    from ._options import CommissionOptions, LocateOptions, ProbesOptions
 
 _CELL = {"row": "int64", "col": "int64", "deviation": "float64"}
 _SUSPECT = _CELL | {"probability": "float64"}
@@ -68,6 +68,14 @@ def locate(
     elif source is not None:
         raise InputError(f"a {type(source).__name__} cannot be read. Give a Tile, a Reader, Readings or a function.")
     return _fault_map(call("locate", (), given | {"reference": reference}))
+
+
+@documented("commission")
+def commission(
+    source: Reader | Callable[[Direction, Matrix], Any] | None = None, /, **options: Unpack[CommissionOptions]
+) -> Record:
+    """Reads a new tile in full and stores it in `out`. Gives its day-one faults, as `locate` would."""
+    return _fault_map(call("commission", (), dict(options) | ({"hardware": source} if source else {})))
 
 
 @documented("probes")

@@ -133,31 +133,18 @@ class _Shared15(TypedDict, total=False):
     rails: float | Iterable[float] | None
 
 class _Shared16(TypedDict, total=False):
-    data: _Data | None
-    images: int | None
-    calibration_images: int | None
-    precision: Literal["fp32", "tf32", "fp16"] | None
+    reference: _Data | None
 
 class _Shared17(TypedDict, total=False):
-    backend: Literal["cpu", "cuda"] | None
+    gain: float | None
+    hardware: str | Reader | Callable[..., Any] | None
+    read_timeout: float | str | timedelta | None
 
 class _Shared18(TypedDict, total=False):
-    reads: int | None
-
-class _Shared19(TypedDict, total=False):
-    published: bool | None
-
-class _Shared20(TypedDict, total=False):
-    require_pass: bool | None
-
-class _Shared21(TypedDict, total=False):
-    repeats: int | None
-
-class _Shared22(TypedDict, total=False):
     chip: _Data | None
     tile: int | str | tuple[int, int] | None
 
-class _Shared23(TypedDict, total=False):
+class _Shared19(TypedDict, total=False):
     encoding: Literal["offset", "pair"] | None
     cell: str | type[DeviceLaw] | None
     devices_per_cell: int | None
@@ -176,26 +163,60 @@ class _Shared23(TypedDict, total=False):
     adc_bits: int | None
     adc_range: float | None
     outputs_per_adc: int | None
-    adc_gain_spread: float | str | None
     wire_ohms: float | None
     output_wire_ohms: float | None
     ir_drop: float | None
     age: float | str | timedelta | None
-    scenario: _Path | None
 
-class _Shared24(TypedDict, total=False):
-    noise: float | str | None
-    stuck_high_share: float | str | None
-    visible: float | str | None
+class _Shared20(TypedDict, total=False):
     believed: _Data | None
     forward_only: bool | None
     sample_and_hold: bool | None
+    stuck_high_share: float | str | None
     low_rail: float | str | None
     high_rail: float | str | None
     g_stuck_off: float | str | None
     g_stuck_on: float | str | None
-    baseline: Literal["programmed", "drift-model", "last-check", "commissioned"] | None
+    visible: float | str | None
     check_interval: float | str | timedelta | None
+
+class _Shared21(TypedDict, total=False):
+    inputs: Literal["signed", "unsigned", "bit-serial"] | None
+    inputs_at_once: int | None
+    signed_phases: int | None
+    iv_curvature: float | None
+
+class _Shared22(TypedDict, total=False):
+    amplitude: float | None
+
+class _Shared23(TypedDict, total=False):
+    repeats: int | None
+
+class _Shared24(TypedDict, total=False):
+    data: _Data | None
+    images: int | None
+    calibration_images: int | None
+    precision: Literal["fp32", "tf32", "fp16"] | None
+
+class _Shared25(TypedDict, total=False):
+    backend: Literal["cpu", "cuda"] | None
+
+class _Shared26(TypedDict, total=False):
+    reads: int | None
+
+class _Shared27(TypedDict, total=False):
+    published: bool | None
+
+class _Shared28(TypedDict, total=False):
+    require_pass: bool | None
+
+class _Shared29(TypedDict, total=False):
+    adc_gain_spread: float | str | None
+    scenario: _Path | None
+
+class _Shared30(TypedDict, total=False):
+    noise: float | str | None
+    baseline: Literal["programmed", "drift-model", "last-check", "commissioned"] | None
     faults: int | None
     instance: int | None
     output_noise: float | str | None
@@ -209,23 +230,12 @@ class _Shared24(TypedDict, total=False):
     assumed_age: float | str | timedelta | None
     reference_arithmetic: _Path | None
 
-class _Shared25(TypedDict, total=False):
+class _Shared31(TypedDict, total=False):
     design: str | Mapping[str, Any] | None
 
-class _Shared26(TypedDict, total=False):
+class _Shared32(TypedDict, total=False):
     known: _Data | None
-    gain: float | None
-    hardware: str | Reader | Callable[..., Any] | None
-    read_timeout: float | str | timedelta | None
-
-class _Shared27(TypedDict, total=False):
-    inputs: Literal["signed", "unsigned", "bit-serial"] | None
-    inputs_at_once: int | None
-    signed_phases: int | None
-    iv_curvature: float | None
-
-class _Shared28(TypedDict, total=False):
-    amplitude: float | None
+    commissioned: _Data | None
 
 class BudgetOptions(_Shared0, _Shared1, _Shared2, _Shared3, _Shared4, _Shared5, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, total=False):
     density: float | str | Iterable[float | str] | None
@@ -257,7 +267,9 @@ class ChipOptions(_Shared1, _Shared2, _Shared3, _Shared4, _Shared6, _Shared7, _S
     gain: float | Iterable[float] | None
     amplitude: float | Iterable[float] | None
 
-class DriftOptions(_Shared2, _Shared3, _Shared5, _Shared7, _Shared8, _Shared9, _Shared10, _Shared16, _Shared17, _Shared18, _Shared19, total=False):
+class CommissionOptions(_Shared7, _Shared8, _Shared9, _Shared10, _Shared15, _Shared16, _Shared17, _Shared18, _Shared19, _Shared20, _Shared21, _Shared22, _Shared23, total=False): ...
+
+class DriftOptions(_Shared2, _Shared3, _Shared5, _Shared7, _Shared8, _Shared9, _Shared10, _Shared24, _Shared25, _Shared26, _Shared27, total=False):
     methods: str | type[Correction] | Iterable[str | type[Correction]] | None
     scenarios: _Path | Iterable[_Path] | None
     ages: float | str | timedelta | Iterable[float | str | timedelta] | None
@@ -271,18 +283,18 @@ class FitDeviceOptions(_Shared7, _Shared8, _Shared9, _Shared10, total=False):
     time_column: _Path | None
     value_column: _Path | None
 
-class GradeOptions(_Shared9, _Shared10, _Shared20, total=False):
+class GradeOptions(_Shared9, _Shared10, _Shared28, total=False):
     metrics: _Data | None
     instances: _Data | None
     keys: _Path | Iterable[_Path] | None
 
-class InferOptions(_Shared3, _Shared9, _Shared10, _Shared16, _Shared17, _Shared21, _Shared22, _Shared23, total=False):
+class InferOptions(_Shared3, _Shared9, _Shared10, _Shared18, _Shared19, _Shared23, _Shared24, _Shared25, _Shared29, total=False):
     logits: _Path | None
 
 class LedgerOptions(_Shared9, _Shared10, total=False):
     authority: _Data | None
 
-class LocateOptions(_Shared3, _Shared7, _Shared8, _Shared9, _Shared10, _Shared15, _Shared18, _Shared22, _Shared23, _Shared24, _Shared25, _Shared26, _Shared27, _Shared28, total=False):
+class LocateOptions(_Shared3, _Shared7, _Shared8, _Shared9, _Shared10, _Shared15, _Shared17, _Shared18, _Shared19, _Shared20, _Shared21, _Shared22, _Shared26, _Shared29, _Shared30, _Shared31, _Shared32, total=False):
     method: str | type[Decoder] | None
     max_faults: int | None
     previous: _Data | None
@@ -292,7 +304,7 @@ class LocateOptions(_Shared3, _Shared7, _Shared8, _Shared9, _Shared10, _Shared15
     transposed_out: _Data | None
     max_reads: int | None
 
-class LoopOptions(_Shared0, _Shared2, _Shared3, _Shared4, _Shared5, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, _Shared14, _Shared16, _Shared17, total=False):
+class LoopOptions(_Shared0, _Shared2, _Shared3, _Shared4, _Shared5, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, _Shared14, _Shared24, _Shared25, total=False):
     reads: int | Iterable[int] | None
     waves: float | str | Iterable[float | str] | None
     years: float | None
@@ -320,7 +332,7 @@ class MmaOptions(_Shared9, _Shared10, _Shared11, total=False):
 class NewOptions(_Shared9, _Shared10, total=False):
     study: Literal["table", "budget", "drift", "loop"] | None
 
-class ProbesOptions(_Shared7, _Shared8, _Shared9, _Shared10, _Shared22, _Shared27, _Shared28, total=False):
+class ProbesOptions(_Shared7, _Shared8, _Shared9, _Shared10, _Shared18, _Shared21, _Shared22, total=False):
     forward: int | None
     transposed: int | None
     family: Literal["dense", "sparse", "coded", "graded", "phased"] | None
@@ -332,9 +344,9 @@ class RegisterOptions(_Shared9, _Shared10, total=False):
 class ReportOptions(_Shared7, _Shared9, _Shared10, total=False):
     figures: bool | None
 
-class RunOptions(_Shared9, _Shared10, _Shared20, total=False): ...
+class RunOptions(_Shared9, _Shared10, _Shared28, total=False): ...
 
-class ScreenOptions(_Shared3, _Shared7, _Shared8, _Shared9, _Shared10, _Shared12, _Shared15, _Shared17, _Shared18, _Shared21, _Shared22, _Shared23, _Shared24, _Shared26, _Shared27, _Shared28, total=False):
+class ScreenOptions(_Shared3, _Shared7, _Shared8, _Shared9, _Shared10, _Shared12, _Shared15, _Shared16, _Shared17, _Shared18, _Shared19, _Shared20, _Shared21, _Shared22, _Shared23, _Shared25, _Shared26, _Shared29, _Shared30, _Shared32, total=False):
     inject: int | None
     duration: float | str | timedelta | None
     shapes: _Path | Iterable[_Path] | None
@@ -342,16 +354,15 @@ class ScreenOptions(_Shared3, _Shared7, _Shared8, _Shared9, _Shared10, _Shared12
     gb: float | None
     dwell: float | str | timedelta | None
     false_alarm_rate: float | str | None
-    reference: _Data | None
 
-class TableOptions(_Shared0, _Shared1, _Shared2, _Shared3, _Shared5, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, _Shared18, _Shared19, _Shared25, total=False):
+class TableOptions(_Shared0, _Shared1, _Shared2, _Shared3, _Shared5, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, _Shared26, _Shared27, _Shared31, total=False):
     instances: int | None
     calibration_f1: float | str | None
     one_design: bool | None
     charge_calibration: bool | None
     relative_to: str | type[Decoder] | None
 
-class TileOptions(_Shared3, _Shared10, _Shared22, _Shared23, _Shared24, _Shared27, total=False): ...
+class TileOptions(_Shared3, _Shared10, _Shared18, _Shared19, _Shared20, _Shared21, _Shared29, _Shared30, total=False): ...
 
 class WearOptions(_Shared7, _Shared9, _Shared10, _Shared13, total=False):
     model: Literal["gamma", "inverse-gaussian", "gamma-random"] | None

@@ -5,6 +5,7 @@
 
 #include "core/table.hpp"
 #include "studies/locate/planned_check.hpp"
+#include "studies/own_tile/commissioned.hpp"
 #include "studies/trials/lone_instance.hpp"
 #include "studies/trials/trial.hpp"
 
@@ -33,6 +34,7 @@ struct Localization {
   Matrix reference;                  ///< the target weights
   FaultMap known;                    ///< from earlier checks
   bool whole_tile = true;            ///< the map and the known faults are of the whole tile, and not changes alone
+  std::optional<CommissionedTile> commissioned;  ///< where this check is the tile's commissioning
   std::optional<Truth> truth;
   std::vector<std::string> remarks;
 

@@ -24,6 +24,7 @@ Localization localization_of(const PlannedCheck& planned, const OwnTile& tile, A
   result.top = tile.weights().max_abs();
   result.known = tile.known();
   result.output_scales = tile.blueprint().output_scales();
+  result.commissioning_reads = tile.commissioning_reads();
   result.phases = 0;
   for (const Direction d : kDirections) {
     const Readings& taken = result.answer.readings;
@@ -37,12 +38,33 @@ Localization localization_of(const PlannedCheck& planned, const OwnTile& tile, A
       cleared > 0)
     result.remarks.push_back(
         fmt::format("{} of the known cells now hold their weights, and were taken off the map.", cleared));
-  if (!result.whole_tile) {
+  if (!result.whole_tile && result.commissioning_reads > 0) {
+    result.remarks.emplace_back(
+        "This map holds changes alone, since the commissioning did not decide on the day-one faults.");
+  } else if (!result.whole_tile) {
     result.remarks.emplace_back(
         "This map holds changes alone, since --previous has no decided map of the whole tile. Check without --previous "
         "for that.");
   }
   return result;
+}
+
+/// A failure of the work says where the reads so far are.
+auto with_journal(const ReadJournal& journal, const std::function<void(const std::string&)>& tell, const auto& work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    refuse("{}{}", error.what(), journal.whereabouts());
+  } catch (...) {
+    tell("stopping." + journal.whereabouts());
+    throw;
+  }
+}
+
+OwnTileSpec on_instrument(OwnTileSpec spec) {
+  // To drive the array's rows evenly, a transposed probe would have to exceed the amplitude.
+  spec.setup.believed.forward_only |= spec.setup.believed.layout.scales_outputs;
+  return spec;
 }
 
 }  // namespace
@@ -59,7 +81,7 @@ Localization locate_recorded(const OwnTileSpec& spec, Both<ReadingsSource> sourc
 
   Readings recorded = read_readings(sources, tile.shape());
   recorded.repeats = dynamic_cast<const FixedDecoder&>(*planned.plan.decoder).repeats();
-  const Readings readings = tile.to_working_units(recorded, amplitude_of(recorded.probes));
+  const Readings readings = tile.to_working_units(recorded, tile.amplitude_for(amplitude_of(recorded.probes)));
   tile.check_fit(readings);
   Localization result = localization_of(planned, tile, decoders::check(planned.plan, readings, tile.reference()));
   result.answer.readings = std::move(recorded);
@@ -69,10 +91,7 @@ Localization locate_recorded(const OwnTileSpec& spec, Both<ReadingsSource> sourc
 Localization locate_on_hardware(const OwnTileSpec& spec, const HardwareSpec& hardware, const CheckRequest& asked,
                                 const std::vector<Method>& offered, ReadJournal& journal,
                                 const std::function<void(const std::string&)>& tell) {
-  OwnTileSpec live = spec;
-  // To drive the array's rows evenly, a transposed probe would have to exceed the amplitude.
-  live.setup.believed.forward_only |= spec.setup.believed.layout.scales_outputs;
-  const OwnTile tile(live);
+  const OwnTile tile(on_instrument(spec));
   const std::optional<Readings>& previous = tile.reference().previous();
   PlannedCheck planned = plan_for(asked, offered, tile, previous ? "the probes of --previous" : nullptr);
   decoders::CheckPlan& plan = planned.plan;
@@ -90,15 +109,7 @@ Localization locate_on_hardware(const OwnTileSpec& spec, const HardwareSpec& har
   }
 
   OwnTileReader reader(hardware, tile, &journal);
-  Answer answer;
-  try {
-    answer = decoders::check(plan, reader, tile.reference(), streams);
-  } catch (const InputError& error) {
-    refuse("{}{}", error.what(), journal.whereabouts());
-  } catch (...) {
-    tell("stopping." + journal.whereabouts());
-    throw;
-  }
+  Answer answer = with_journal(journal, tell, [&] { return decoders::check(plan, reader, tile.reference(), streams); });
   Localization result = localization_of(planned, tile, std::move(answer));
   Readings& readings = result.answer.readings = reader.take_record();
   // The calibration reads came first, and are forward.
@@ -108,6 +119,39 @@ Localization locate_on_hardware(const OwnTileSpec& spec, const HardwareSpec& har
     (result.calibration.*part).forward = all.block({}, {first, all.cols()});
     all = all.block({first, 0}, {all.rows() - first, all.cols()});
   }
+  return result;
+}
+
+Localization commission_on_hardware(const OwnTileSpec& spec, const HardwareSpec& hardware, int repeats,
+                                    ReadJournal& journal, const std::function<void(const std::string&)>& tell) {
+  const OwnTile tile(on_instrument(spec));
+  const chip::Chip& believed = tile.setup().believed;
+  const PlannedCheck planned = plan_for({.method = "full-readout",
+                                         .design = {.text = "one-hot rails"},
+                                         .visible = tile.setup().visible,
+                                         .high_share = believed.faults.high_share},
+                                        builtin_methods(), tile, nullptr);
+  OwnTileReader reader(hardware, tile, &journal);
+  chip::Commissioning measured =
+      with_journal(journal, tell, [&] { return chip::commission(reader, believed, repeats); });
+  Localization result = localization_of(
+      planned, tile, decoders::check_measured_weights(planned.plan, measured.weights, tile.reference()));
+  result.answer.reads = measured.reads;
+  result.answer.readings = reader.take_record();
+  result.phases = 0;
+  for (const Direction d : kDirections) {
+    // The record has two rows for each probe, which share its repeats, and first the probe of zeros.
+    Matrix probes = result.answer.readings.probes[d];
+    probes *= static_cast<float>(1 / reader.amplitude());
+    if (probes.rows() == 0) continue;
+    const auto phases = [&](int first, int count) {
+      return static_cast<double>(
+          believed.count_phases(d, probes.block({first, 0}, {count, probes.cols()}), tile.shape()));
+    };
+    result.phases += chip::kOffsetReads * phases(0, 1) + repeats * phases(1, probes.rows() / 2);
+  }
+  result.commissioned = {std::move(measured), believed.age, reader.amplitude(), spec.gain,
+                         believed.layout.scales_outputs};
   return result;
 }
 

@@ -18,4 +18,8 @@ Localization locate_on_hardware(const OwnTileSpec& spec, const HardwareSpec& har
                                 const std::vector<Method>& offered, ReadJournal& journal,
                                 const std::function<void(const std::string&)>& tell);
 
+/// Reads every cell `repeats` times in each direction. The result has the day-one faults, and what to store.
+Localization commission_on_hardware(const OwnTileSpec& spec, const HardwareSpec& hardware, int repeats,
+                                    ReadJournal& journal, const std::function<void(const std::string&)>& tell);
+
 }  // namespace fewread::studies

@@ -7,6 +7,7 @@
 #include "io/matrix_file.hpp"
 #include "io/source.hpp"
 #include "studies/harness/result_files.hpp"
+#include "studies/locate/learned_view.hpp"
 #include "studies/locate/view.hpp"
 #include "studies/own_tile/readings_files.hpp"
 
@@ -34,8 +35,9 @@ void refuse_measured_reads(const fs::path& folder, bool overwrite) {
 }
 
 /// The files that a check writes beside its reads, apart from reference.npy. It removes those that it does not write.
-const std::vector<std::string> kFilesOfCheck{"summary.csv", "faults.csv", "outcome.csv",    "truth.csv",
-                                             "results.h5",  "run.json",   "fault-map.json", "fault-map.svg"};
+const std::vector<std::string> kFilesOfCheck{"summary.csv", "faults.csv",   "outcome.csv",    "truth.csv",
+                                             "results.h5",  "run.json",     "fault-map.json", "fault-map.svg",
+                                             "field.csv",   "channels.csv", "chip.svg"};
 
 }  // namespace
 
@@ -45,18 +47,20 @@ void CheckFolder::check_before() const {
   for (const std::string& name : kFilesOfCheck) io::refuse_to_replace_input(folder / name);
   if (io::same_file(folder, previous))
     refuse_option("out", "it would replace the reads of --previous, which this check needs. Give another folder.");
+  if (io::same_file(folder, commissioned))
+    refuse_option("out", "it would replace the commissioning, which every later check needs. Give another folder.");
   if (!recorded) {
     for (const std::string& name : names_of_reads()) io::refuse_to_replace_input(folder / name);
     refuse_measured_reads(folder, overwrite);
   }
-  if (!overwrite) refuse_other_result(folder, "locate");
+  if (!overwrite) refuse_other_result(folder, kind);
 }
 
 void CheckFolder::refuse_to_replace_reads(const Readings& readings) const {
   if (!files_that_would_change(folder, readings).empty()) refuse_measured_reads(folder, overwrite);
 }
 
-void CheckFolder::save(const Localization& result, const TextMap& description) const {
+void CheckFolder::save(const Localization& result, TextMap description) const {
   io::FileSet files(folder);
   const std::filesystem::path& draft = files.draft();
   std::vector<std::string> stale = kFilesOfCheck;
@@ -73,6 +77,13 @@ void CheckFolder::save(const Localization& result, const TextMap& description) c
   const StudyResult tables = localization_tables(result);
   io::write_file(draft / "fault-map.json", format_localization(result, "json"));
   io::write_file(draft / "fault-map.svg", draw_localization(tables));
+  if (const std::string figure = draw_learned_chip(result.answer.map.chip, result.shape); !figure.empty())
+    io::write_file(draft / "chip.svg", figure);
+  std::ranges::copy(names_of_commissioning(), std::back_inserter(stale));
+  if (result.commissioned) {
+    result.commissioned->write(draft);
+    description.merge(result.commissioned->description());
+  }
   write_result_files(draft, tables, description);
   files.commit(stale);
 }

@@ -16,13 +16,15 @@ struct CheckFolder {
   /// Refuses, without `overwrite`, to write these over other probes or outputs in a folder that holds measured reads.
   void refuse_to_replace_reads(const Readings& readings) const;
   /// Writes the reads, the reference and the map, and removes the files of an earlier check.
-  void save(const Localization& result, const TextMap& description) const;
+  void save(const Localization& result, TextMap description) const;
 
   std::filesystem::path folder;
   bool overwrite = false;
-  bool recorded = false;  ///< the check decodes recorded reads
-  std::string reference;  ///< the check's own source of weights; empty on a simulated tile
-  std::string previous;   ///< the folder of the last check; empty for none
+  bool recorded = false;        ///< the check decodes recorded reads
+  std::string reference;        ///< the check's own source of weights; empty on a simulated tile
+  std::string previous;         ///< the folder of the last check; empty for none
+  std::string commissioned;     ///< the same of the commissioning
+  std::string kind = "locate";  ///< the verb
 };
 
 }  // namespace fewread::studies

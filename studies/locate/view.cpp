@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "io/table_text.hpp"
 #include "studies/locate/figure.hpp"
+#include "studies/locate/learned_view.hpp"
 #include "studies/own_tile/known.hpp"
 
 namespace fewread::studies {
@@ -91,6 +92,11 @@ std::string as_json(const Localization& result) {
   json["known_cells"] = all.cells.size() - result.answer.map.cells.size();
   json["known_lines"] = all.lines.size() - result.answer.map.lines.size();
   json["whole_tile"] = result.whole_tile;
+  const LearnedChip& chip = answer.map.chip;
+  json["learned"] = {{"field", Json::parse(format_table(field_table(chip, result.shape), "json"))},
+                     {"field_scales_stuck_cells", chip.rails_follow},
+                     {"channels", Json::parse(format_table(channel_table(chip), "json"))},
+                     {"iv_curvature", chip.curvature / (1 - std::min(0.99, 1.0 * chip.curvature))}};
   json["causes"] = Json::array();
   for (const Cause& cause : answer.causes) json["causes"].push_back(cause.name);
   json["notes"] = result.remarks;
@@ -223,6 +229,9 @@ StudyResult localization_tables(const Localization& result) {
     row.emplace_back(result.decided() && result.whole_tile);
     marked.add_row(row);
   }
+  if (result.answer.map.chip.has_field()) tables.extras["field"] = field_table(result.answer.map.chip, result.shape);
+  if (Table channels = channel_table(result.answer.map.chip); channels.size() > 0)
+    tables.extras["channels"] = std::move(channels);
   if (result.truth) tables.extras["truth"] = result.truth_table();
   return tables;
 }

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/quantities.hpp"
 #include "core/vector_math.hpp"
 #include "io/matrix_file.hpp"
 #include "io/stored_map.hpp"
 #include "studies/harness/result_files.hpp"
+#include "studies/own_tile/commissioned.hpp"
 #include "studies/own_tile/known.hpp"
 #include "studies/own_tile/readings_files.hpp"
 
@@ -99,7 +101,12 @@ OwnTile::OwnTile(const OwnTileSpec& spec)
   setup_.shares_tiles = false;
   remarks_ = place_rails(setup_.believed.layout, spec.rails, weights_);
   blueprint_ = std::make_shared<chip::Blueprint>(divided(weights_, unit_), setup_.believed);
-  healthy_ = setup_.model({.believed = blueprint_}, setup_.believed.age);
+  FaultMap day_one;
+  if (spec.commissioned.empty()) {
+    healthy_ = setup_.model({.believed = blueprint_}, setup_.believed.age);
+  } else {
+    day_one = take_commissioning(spec.commissioned);
+  }
   range_ = blueprint_->range(Direction::Forward);
   if (!spec.known.empty()) known_ = read_fault_map(spec.known, weights_.shape());
   if (!spec.previous.empty()) {
@@ -118,6 +125,15 @@ OwnTile::OwnTile(const OwnTileSpec& spec)
     }
   }
   std::vector<chip::Change> known = changes_of(known_.cells, 1 / unit_);
+  // The measured weights hold the day-one faults, so only a later change of such a cell is still to be added.
+  for (Suspect& first : day_one.cells) {
+    const auto again = std::ranges::find(known, first.cell, &chip::Change::cell);
+    if (again == known.end()) continue;
+    again->by -= static_cast<float>(first.deviation / unit_);
+    first.deviation = 0;
+  }
+  std::erase_if(day_one.lines, [&](Line line) { return std::ranges::count(known_.lines, line) > 0; });
+  known_ = with_known(day_one, std::move(known_));
   for (chip::Change& fault : known) fault.by /= scale_of(fault.cell.row);
   if (std::ranges::any_of(known, [](const chip::Change& fault) { return std::abs(fault.by) > 1e4; }))
     refuse_option("known", "a deviation is thousands of times the largest weight. Use the reference's units.");
@@ -133,6 +149,35 @@ OwnTile::OwnTile(const OwnTileSpec& spec)
     previous = to_working_units(*previous, previous_amplitude_);
   }
   reference_ = std::make_unique<chip::AmendedReference>(healthy_, std::move(known), std::move(previous));
+}
+
+FaultMap OwnTile::take_commissioning(const std::filesystem::path& folder) {
+  const CommissionedTile stored = read_commissioned(folder, weights_);
+  if (stored.gain != gain_ || stored.scales_outputs != setup_.believed.layout.scales_outputs) {
+    refuse_option("commissioned", "the tile was commissioned with --gain {} and --scaling {}. Give the same.",
+                  stored.gain, stored.scales_outputs ? "output" : "tile");
+  }
+  if (setup_.believed.age < stored.age)
+    refuse_option("age", "the tile was commissioned at {}. Give its age now.", format_duration(stored.age));
+  setup_.commissioning.age = stored.age;
+  setup_.believed.forward_only |= stored.measured.weights.transposed.empty();
+  previous_amplitude_ = stored.amplitude;
+  commissioning_reads_ = stored.measured.reads;
+  knows_earlier_faults_ = io::read_stored_map(folder / "fault-map.json").is_whole();
+  const Blueprints tile{.believed = blueprint_};
+  healthy_ = std::make_shared<chip::CommissionedReference>(stored.measured, *setup_.model_at_commissioning(tile),
+                                                           setup_.model(tile, setup_.believed.age), setup_.believed);
+  return read_fault_map(folder / "faults.csv", weights_.shape());
+}
+
+double OwnTile::amplitude_for(double largest) const {
+  if (commissioning_reads_ == 0) return largest;
+  if (std::abs(largest / previous_amplitude_ - 1) > 0.01) {
+    refuse_option("commissioned",
+                  "the tile was commissioned with probes of up to {:g}, and these reach {:g}. Use the same amplitude.",
+                  previous_amplitude_, largest);
+  }
+  return std::max(largest, previous_amplitude_);
 }
 
 Readings OwnTile::to_working_units(Readings readings, double amplitude) const {

@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include <filesystem>
 #include "chip/amended_reference.hpp"
 #include "studies/setup/tile_setup.hpp"
 
@@ -18,8 +19,9 @@ struct OwnTileSpec {
   bool may_be_smaller = false;  ///< than the chip's shape, like a tile at a layer's edge
   double gain = 1;
   StatedRails rails;
-  std::string known;     ///< a file with an earlier map; empty for none
-  std::string previous;  ///< the folder of the last check; empty for none
+  std::string known;         ///< a file with an earlier map; empty for none
+  std::string previous;      ///< the folder of the last check; empty for none
+  std::string commissioned;  ///< the folder of the tile's commissioning; empty for none
 };
 
 class OwnTile {
@@ -39,8 +41,13 @@ class OwnTile {
   const FaultMap& known() const { return known_; }
   /// A check's faults and the known ones are all that the tile has. Under --previous that needs a decided map of it.
   bool knows_earlier_faults() const { return knows_earlier_faults_; }
-  /// The largest probe entry of the previous check; 1 without one.
+  /// The largest probe entry of the previous check or of the commissioning; 1 without one.
   double previous_amplitude() const { return previous_amplitude_; }
+  /// The amplitude that scales probes whose largest entry is this. Refuses one that the commissioning does not hold
+  /// for.
+  double amplitude_for(double largest) const;
+  /// 0 for a tile that has not been commissioned.
+  int commissioning_reads() const { return commissioning_reads_; }
 
   /// Readings as the user has them, in working units. A probe entry of `amplitude` becomes 1.
   Readings to_working_units(Readings readings, double amplitude) const;
@@ -52,6 +59,8 @@ class OwnTile {
   void check_fit(const Readings& readings) const;
 
  private:
+  /// Takes the measured weights as the healthy ones. Returns the faults that they hold.
+  FaultMap take_commissioning(const std::filesystem::path& folder);
   float scale_of(int row) const { return blueprint_->output_scales().empty() ? 1 : blueprint_->output_scales()[row]; }
 
   TileSetup setup_;
@@ -63,6 +72,7 @@ class OwnTile {
   FaultMap known_;
   bool knows_earlier_faults_ = true;
   double previous_amplitude_ = 1;
+  int commissioning_reads_ = 0;
   std::shared_ptr<const chip::Blueprint> blueprint_;
   std::shared_ptr<const Reference> healthy_;
   std::unique_ptr<const chip::AmendedReference> reference_;

@@ -7,7 +7,7 @@ namespace fewread::studies {
 OwnTileReader::OwnTileReader(const HardwareSpec& spec, const OwnTile& tile, ReadJournal* journal)
     : Reader(tile.shape(), tile.setup().believed.forward_only),
       tile_(tile),
-      amplitude_(spec.amplitude.value_or(tile.previous_amplitude())),
+      amplitude_(tile.amplitude_for(spec.amplitude.value_or(tile.previous_amplitude()))),
       most_reads_(spec.max_reads),
       instrument_(spec.instrument),
       journal_(journal) {}

@@ -22,6 +22,7 @@ class OwnTileReader final : public Reader {
   OwnTileReader(const HardwareSpec& spec, const OwnTile& tile, ReadJournal* journal = nullptr);
 
   OutputRange range(Direction /*direction*/) const override { return tile_.range(); }
+  double amplitude() const { return amplitude_; }
   /// The reads since the last call, in the user's units.
   Readings take_record() { return std::exchange(record_, {}); }
 

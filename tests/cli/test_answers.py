@@ -240,7 +240,10 @@ def test_a_wrong_reference_is_named_and_no_fault(fewread, tmp_path):
         bench = Bench(tmp_path, seed, faults=8, shape=(64, 128))
         bench.weights, bench.tile = bench.weights + 1.2, bench.tile + 1.2
         bench.tile *= 1 - 0.3 * np.outer(np.linspace(0, 1, 64), np.linspace(0.3, 1, 128))
-        result = fewread.answer(*bench.record(), "--rails", "0.2,2.2")
+        words = [*bench.record(), "--rails", "0.2,2.2"]
+        result = fewread.answer(*words)
+        assert (result["status"], cells(result), result["causes"]) == ("located", bench.stuck, ["smooth-field"])
+        result = fewread.answer(*words, "--method", "omp")
         assert (result["status"], result["causes"][0]) == ("undecided", "fixed-error")
         assert "varies smoothly" in result["advice"]
 

@@ -68,6 +68,15 @@ def test_a_claim_reproduces_and_its_ledger_takes_more(fewread, claim, verdict):
     assert fewread.json("ledger", "verify")["status"] == "sound"
 
 
+def test_reproduce_names_the_methods_that_changed_since_the_run(fewread, repository, tmp_path):
+    assert fewread.rows("ledger", "reproduce", "few")[0]["changed_methods"] == ""
+    shutil.rmtree(tmp_path / "ledger")
+    shutil.copytree(repository / "tests" / "samples" / "first-bayes", tmp_path, dirs_exist_ok=True)
+    assert "first-bayes ran before a change to bayes" in fewread("ledger", "reproduce").stderr
+    fewread.ok("run", "claim.yaml")
+    assert [fewread.rows("ledger", "reproduce", entry)[0]["changed_methods"] for entry in (3, 5)] == ["bayes", ""]
+
+
 def test_criteria_grade_a_stored_summary(fewread, tmp_path):
     [summary] = tmp_path.glob("runs/fewer-*/summary.csv")
     graded = fewread.json("grade", "criteria/fewer.yaml", "--metrics", summary)

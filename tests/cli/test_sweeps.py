@@ -94,7 +94,7 @@ claim: 6 bits cost at most 1.5 times the reads of 8.
 study: {kind: table, methods: [bayes], faults: [4], noise: [2%], tile: 48, instances: 48, adc-bits: [6, 8]}
 clauses:
   - {id: ratio, role: pass, metric: reads, where: {adc_bits: BITS}, relative_to: {adc_bits: 8}, compare: "<=",
-     threshold: 1.5, bound: upper}
+     threshold: 1.5, bound: upper, below_bar: as-is}
 """
 
 

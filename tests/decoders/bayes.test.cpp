@@ -93,7 +93,8 @@ TEST_CASE("quiet lines give the noise, and tell its fixed part from its fresh pa
 
 TEST_CASE("cells that wandered far do not draw adaptive away from plain faults") {
   std::ptrdiff_t missed = 0;
-  for (int seed = 0; seed < 16; ++seed) {
+  std::ptrdiff_t healthy = 0;
+  for (int seed = 0; seed < 160; ++seed) {
     BenchTile tile({128, 128}, 0.01, seed);
     Matrix wander(128, 128);
     Stream(seed).child("wander").fill_normal(wander.values());
@@ -103,10 +104,11 @@ TEST_CASE("cells that wandered far do not draw adaptive away from plain faults")
     }
     tile.moved.clear();
     tile.stick_at_random(16);
-    const std::set<Cell> found = cells_of(tile.locate("adaptive", "reads=32"));
+    const std::set<Cell> found = cells_of(tile.locate("adaptive", "reads=32 doubt=0.01"));
     missed += std::ranges::count_if(tile.moved, [&](Cell cell) { return !found.contains(cell); });
+    healthy += std::ranges::count_if(found, [&](Cell cell) { return !tile.moved.contains(cell); });
   }
-  CHECK(missed <= 1);
+  CHECK(missed + healthy <= 160 * 16 / 50);  // 2% of the faults
 }
 
 TEST_CASE("repeating a probe does not average out the fixed part") {

@@ -72,7 +72,8 @@ def test_a_claim_freezes_a_law_and_a_pattern(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     study = {"kind": "table", "cell": "leaky", "fault-pattern": "diagonal", "methods": ["omp"], "reads": 12}
     study |= {"faults": [2], "noise": [0.01], "instances": 8, "tile": 32, "weights": "normal:0.3"}
-    clause = {"id": "f1", "role": "pass", "metric": "f1", "compare": ">", "threshold": 0.5}
+    # The seed comes from the time of registration, so the clause must hold for every seed.
+    clause = {"id": "rows", "role": "pass", "metric": "f1", "aggregate": "count", "compare": ">=", "threshold": 1}
     (tmp_path / "c.yaml").write_text(json.dumps({"id": "c", "claim": "Found.", "study": study, "clauses": [clause]}))
     fewread.register("c.yaml", decoders=[Leaky, Diagonal])
     with pytest.raises(fewread.InputError, match="needs the Python class diagonal"):
