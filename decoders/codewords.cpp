@@ -16,8 +16,6 @@
 namespace fewread::decoders {
 namespace {
 
-/// With more probes than this, random signs part the lines as well as a code does.
-constexpr int kLongestCode = 24;
 /// With more than this, graded levels gain nothing over signs, which lose nothing to noise at the outputs.
 constexpr int kLongestGradedCode = 12;
 constexpr int kSweeps = 16;

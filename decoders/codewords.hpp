@@ -9,6 +9,9 @@
 
 namespace fewread::decoders {
 
+/// More probes than this part the lines as well with random signs.
+inline constexpr int kLongestCode = 24;
+
 enum class Levels : std::uint8_t {
   Signs,   ///< +-1 only
   Graded,  ///< anything within +-1, which parts many more lines where the probes are few

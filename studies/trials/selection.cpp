@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "core/statistics.hpp"
 
@@ -155,7 +156,7 @@ class Searcher {
       const Estimate estimate = surplus(design, requirements);
       if (estimate.low >= 0 || estimate.high < 0) return estimate.low >= 0;
     }
-    wanted_.push_back(design);
+    wanted_.insert(design);
     return std::nullopt;
   }
 
@@ -176,20 +177,24 @@ class Searcher {
     return passed;
   }
 
-  /// Runs on until one design is two standard errors ahead of every other, or its rivals have run in full.
+  /// The design that does best on the first requirement, which is the target. Runs on until one is two standard errors
+  /// ahead of every other, or its rivals have run in full.
   std::optional<Choice> closest() {
-    const auto merit = [&](const auto& entry) { return std::pair(surplus(entry.first).value, -phases(entry.first)); };
+    const std::vector<Requirement> target{search_.requirements.front()};
+    const auto merit = [&](const auto& entry) {
+      return std::pair(surplus(entry.first, target).value, -phases(entry.first));
+    };
     const std::string& best = std::ranges::max_element(outcomes_, {}, merit)->first;
-    const Estimate leader = surplus(best);
+    const Estimate leader = surplus(best, target);
     bool contested = false;
     for (const auto& [design, runs] : outcomes_) {
-      const Estimate estimate = surplus(design);
+      const Estimate estimate = surplus(design, target);
       const double open = std::hypot(estimate.high - estimate.value, leader.value - leader.low);
       if (design == best || estimate.value + open * 2 / kStandardErrors < leader.value) continue;
       contested = true;
-      if (estimate.high > estimate.low) wanted_.push_back(design);
+      if (estimate.high > estimate.low) wanted_.insert(design);
     }
-    if (contested && leader.high > leader.low) wanted_.push_back(best);
+    if (contested && leader.high > leader.low) wanted_.insert(best);
     return wanted_.empty() ? std::optional(Choice{best, false}) : std::nullopt;
   }
 
@@ -197,7 +202,7 @@ class Searcher {
   std::vector<Ladder> ladders_;
   std::vector<Requirement> everything_;                                ///< the requirements and the side limits
   std::map<std::string, std::vector<std::vector<Outcome>>> outcomes_;  ///< by design, then by condition
-  std::vector<std::string> wanted_;
+  std::set<std::string> wanted_;                                       ///< several ladders may hold one design
 };
 
 }  // namespace
