@@ -290,7 +290,7 @@ Settings read_chip_file(const std::string& name) {
     from_its_folder(entry);
     std::ranges::for_each(entry.children, from_its_folder);
   }
-  if (document.entries().empty()) refuse("{}: the file is empty. Give keys such as 'tile: 128'.", path);
+  if (document.is_null()) refuse("{}: the file is empty. Give keys such as 'tile: 128'.", path);
   io::apply_mapping(document, file, {"format", "about", "sources"});
   return file;
 }

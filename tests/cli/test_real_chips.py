@@ -199,6 +199,8 @@ def test_a_figure_keeps_its_source_only_while_it_is_unchanged(fewread, tmp_path)
     assert rows["inputs"] == ("signed", "assumed: the default")
     mine.write_text("")
     fewread.refuses("chip", "mine.yaml", saying="the file is empty")
+    mine.write_text("{}")
+    fewread.ok("locate", "--believed", "mine.yaml")
 
 
 def test_a_claim_that_sweeps_chip_files_gives_each_its_own_values(fewread, tmp_path):
