@@ -18,7 +18,7 @@ from own_chips import CHIPS, scores
 ROOT = Path(__file__).resolve().parents[1]
 CONSTANT = re.compile(r"inline constexpr (\w+) (k\w+) = (.*?)F?;")
 LOOKUP = """#include <cstdlib>
-inline double varied(const char* name, double value) { return std::getenv(name) ? std::atof(std::getenv(name)) : value; }
+inline double varied(const char* key, double value) { return std::getenv(key) ? std::atof(std::getenv(key)) : value; }
 """
 
 

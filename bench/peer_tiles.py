@@ -97,7 +97,7 @@ def main() -> None:
     for name, (make, told) in TILES.items():
         scores: dict[str, list[tuple[float, int, bool]]] = {}
         for seed in range(1, count + 1):
-            np.random.seed(seed)  # noqa: NPY002  (CrossSim draws from it)
+            np.random.seed(seed)  # CrossSim draws from it
             torch.manual_seed(seed)
             weights, stuck = draw(np.random.default_rng(seed), "encoding" in told)
             with contextlib.redirect_stdout(io.StringIO()):

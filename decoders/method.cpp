@@ -37,15 +37,20 @@ std::string format_design(const Settings& design) {
   return join(words, " ");
 }
 
-Ladder every_read_count(int most, const std::string& family, const std::string& rest) {
+Ladder every_read_count(int most, const std::string& rest) {
+  Ladder ladder;
+  for (int reads = 2; reads <= std::max(2, most); ++reads) ladder.push_back(fmt::format("reads={} {}", reads, rest));
+  return ladder;
+}
+
+Ladder ladder_of_family(int most, const std::string& family, const std::string& rest) {
   constexpr int kStepsInCount = 20;
   Ladder ladder;
   for (int reads = 2;; reads = std::min(most, reads + std::max(1, reads / kStepsInCount))) {
     // Past the longest code, every family is dense. One name for them lets a search run that design once.
     ladder.push_back(fmt::format("reads={} {} {}", reads, reads / 2 > decoders::kLongestCode ? "dense" : family, rest));
-    if (reads >= most) break;
+    if (reads >= most) return ladder;
   }
-  return ladder;
 }
 
 std::vector<Ladder> with_phased(std::vector<Ladder> ladders, const DesignContext& context, bool forward_only) {

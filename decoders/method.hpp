@@ -54,8 +54,10 @@ inline constexpr double kOwnCalibrationF1 = 0.92;
 /// The inverse of Method::parse_design.
 std::string format_design(const Settings& design);
 
-/// Every count of reads up to 40, and then steps of 5% up to `most`.
-Ladder every_read_count(int most, const std::string& family, const std::string& rest = "");
+/// "reads=N" followed by `rest`, for each whole N from 2 to `most`.
+Ladder every_read_count(int most, const std::string& rest = "");
+/// The same for a family of probes, in steps of 5% past 40 reads.
+Ladder ladder_of_family(int most, const std::string& family, const std::string& rest = "");
 
 /// Adds a ladder of `phased` probes, on a chip where a dense probe takes several phases.
 std::vector<Ladder> with_phased(std::vector<Ladder> ladders, const DesignContext& context, bool forward_only);

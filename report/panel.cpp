@@ -165,7 +165,11 @@ void draw_curves(io::Svg& svg, const Panel& panel, const Plot& plot, const std::
     Plot shifted = plot;
     shifted.shift = -spacing * (static_cast<double>(panel.curves.size()) - 1) / 2;
     for (const Curve& curve : panel.curves) {
-      draw(curve, shifted, *std::ranges::find(symbols, curve.label, &Symbol::label));
+      // A model may share its label, and so its colour, with the readings that it was fitted to.
+      Symbol symbol = *std::ranges::find(symbols, curve.label, &Symbol::label);
+      if (curve.modeled) symbol.line.dashes = "5 3";
+      symbol.marked = !curve.modeled;
+      draw(curve, shifted, symbol);
       shifted.shift += spacing;
     }
   };

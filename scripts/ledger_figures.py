@@ -116,9 +116,9 @@ def replications(runs: Runs) -> str:
 def read_counts(runs: Runs) -> str:
     rows = []
     for tiles, name in (
-        ("bundled", "few-reads-bundled"),
-        ("bundled", "forward-forms"),
-        ("`normal:0.3`", "few-reads-normal"),
+        ("bundled", "few-reads-bundled-v2"),
+        ("bundled", "forward-forms-v2"),
+        ("`normal:0.3`", "few-reads-normal-v2"),
     ):
         run = runs[name]
         rows.append([f"**{tiles} tiles** ({run.label})", "", "", "", ""])
@@ -135,10 +135,10 @@ def summed_reads(name: str, method: str, digits: int = 0) -> Callable[[Runs], st
 
 def aged(runs: Runs) -> str:
     cases = {
-        "aged-drift-model": "the drift model",
-        "aged-drift-model-large": "the same, `--visible 0.25`",
-        "aged-last-check": "a check 7 days earlier",
-        "aged-last-check-large": "the same, `--visible 0.25`",
+        "aged-drift-model-v2": "the drift model",
+        "aged-drift-model-large-v2": "the same, `--visible 0.25`",
+        "aged-last-check-v2": "a check 7 days earlier",
+        "aged-last-check-large-v2": "the same, `--visible 0.25`",
     }
     methods = ("omp", "bayes", "adaptive")
     rows = [
@@ -189,7 +189,7 @@ def waves(runs: Runs) -> str:
     for name, method in (
         ("loop-published-2-v2", "omp-forward"),
         ("loop-published-4-v2", "omp-forward"),
-        ("loop-adaptive", "adaptive"),
+        ("loop-adaptive-v2", "adaptive"),
     ):
         run = runs[name]
         shares = run.values("read_share", method=method)
@@ -209,7 +209,7 @@ def waves(runs: Runs) -> str:
 
 
 def year(runs: Runs) -> str:
-    run = runs["loop-year-fair-v2"]
+    run = runs["loop-year-fair-v3"]
     rows = []
     for method, correction in dict.fromkeys((row["method"], row["correction"]) for row in run.rows()):
         reads, most, accuracy = (
@@ -223,10 +223,56 @@ def year(runs: Runs) -> str:
 
 
 def beliefs(runs: Runs) -> str:
-    run, methods = runs["wrong-belief"], ("omp", "bayes", "adaptive")
+    run, methods = runs["wrong-belief-v2"], ("omp", "bayes", "adaptive")
     files = [row["believed"] for row in run.rows(method="omp")]
     rows = [[Path(file).stem, *(f"{run.value('f1', method=m, believed=file):.3f}" for m in methods)] for file in files]
     return table((f"Belief ({run.label})", *(f"`{method}`" for method in methods)), rows)
+
+
+def rivals(runs: Runs) -> str:
+    run, noises = runs["rivals"], (0.02, 0.04)
+
+    def reads(method: str, noise: float) -> str:
+        rows = run.rows(method=method, noise=noise)
+        return " / ".join(f"{float(row['reads']):.1f}" if row["meets_bar"] == "true" else "below bar" for row in rows)
+
+    methods = dict.fromkeys(row["method"] for row in run.rows())
+    rows = [[f"`{method}`", *(reads(method, noise) for noise in noises)] for method in methods]
+    return table((f"Method ({run.label})", "2% noise", "4%"), rows)
+
+
+def learned(runs: Runs) -> str:
+    methods = ("omp", "omp-tuned", "bayes", "adaptive")
+    cases: list[tuple[str, str, dict[str, str]]] = [
+        ("drift that grows across the tile", "uneven-drift", {"scenario": "gradient:2"}),
+        ("drift around a hot spot", "uneven-drift", {"scenario": "hotspot:2"}),
+        ("1 ohm wires and uneven ADCs, commissioned", "commissioned", {}),
+    ]
+    rows = [
+        (
+            tile,
+            *(joined(runs[name].values("f1", "summary.csv", method=m, **where), 3) for m in methods),
+            runs[name].label,
+        )
+        for tile, name, where in cases
+    ]
+    return table(("Tile", *(f"`{method}`" for method in methods), "Claim"), rows)
+
+
+def presets(runs: Runs) -> str:
+    run = runs["presets"]
+    rows = [
+        (
+            f"`{row['chip']}`",
+            f"`{row['method']}`" + ("" if row["meets_bar"] == "true" else ", target missed"),
+            f"{float(row['f1']):.2f}",
+            f"{float(row['phases']):.0f}",
+            f"{1e6 * float(row['tile_seconds']):.3g} us",
+            f"{1e6 * float(row['chip_joules']):.3g} uJ",
+        )
+        for row in run.rows()
+    ]
+    return table((f"Chip ({run.label})", "Method", "F1", "Phases", "Time for a tile", "Energy for the chip"), rows)
 
 
 def figure(name: str, column: str, method: str, form: str) -> Callable[[Runs], str]:
@@ -238,17 +284,20 @@ FIGURES: dict[str, Callable[[Runs], str]] = {
     "replications": replications,
     "rank1": lambda runs: runs["drift-rank1-cifar100"].interval("mean-lead"),
     "read-counts": read_counts,
-    "omp-reads": summed_reads("few-reads-bundled", "omp-tuned"),
-    "bayes-reads": summed_reads("few-reads-bundled", "bayes"),
-    "adaptive-reads": summed_reads("few-reads-bundled", "adaptive"),
+    "omp-reads": summed_reads("few-reads-bundled-v2", "omp-tuned"),
+    "bayes-reads": summed_reads("few-reads-bundled-v2", "bayes"),
+    "adaptive-reads": summed_reads("few-reads-bundled-v2", "adaptive"),
     "one-setting": lambda runs: (
-        f"{summed_reads('one-setting', 'adaptive', 1)(runs)} reads ({runs['one-setting'].label})"
+        f"{summed_reads('one-setting-v2', 'adaptive', 1)(runs)} reads ({runs['one-setting-v2'].label})"
     ),
     "aged": aged,
+    "rivals": rivals,
+    "learned": learned,
+    "presets": presets,
     "beliefs": beliefs,
-    "aged-f1": figure("aged-drift-model", "f1", "adaptive", ".3f"),
-    "aged-omp-f1": figure("aged-drift-model", "f1", "omp", ".3f"),
-    "aged-stuck-low": figure("aged-drift-model", "recall_stuck_low", "adaptive", ".0%"),
+    "aged-f1": figure("aged-drift-model-v2", "f1", "adaptive", ".3f"),
+    "aged-omp-f1": figure("aged-drift-model-v2", "f1", "omp", ".3f"),
+    "aged-stuck-low": figure("aged-drift-model-v2", "recall_stuck_low", "adaptive", ".0%"),
     "drift": drift,
     "subspace": subspace,
     "subspace-change": figure("subspace-cifar10-seed1-v2", "accuracy_change", "subspace", "+.2f"),

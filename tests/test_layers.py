@@ -29,7 +29,10 @@ LIST_OF_VERBS = "api/catalogue.cpp"
 OUTSIDE_THE_PRODUCT = {"tests", "bench", "examples"}
 FOLDERS = sorted({path.parent.name for path in ROOT.glob("*/CMakeLists.txt")} - OUTSIDE_THE_PRODUCT)
 # These declare the names that docs/topics/cpp.md promises in the namespace fewread.
-PROMISED = r"core/|api/library/|decoders/(answer|decoder|fault_map|learned_chip|method|noise|probes)\.|io/(matrix_file|table_text)\."
+PROMISED = (
+    r"core/|api/library/|io/(matrix_file|table_text)\."
+    r"|decoders/(answer|decoder|fault_map|learned_chip|method|noise|probes)\."
+)
 # These hand whole Settings on, to record, sweep or send them. A method's design is Settings too.
 HANDLES_SETTINGS = r"core/options|io/yaml_document|decoders/|studies/harness/|claims/"
 ABOVE_THE_EDGE = (

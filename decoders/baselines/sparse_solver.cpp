@@ -67,7 +67,7 @@ Method tuned_method(std::string name, std::string summary, Sides sides, const Op
     for (const std::string& setting : settings) {
       for (const std::string family : {"dense", "coded", "graded"}) {
         if (family != "graded" || !context.inputs.one_level)
-          ladders.push_back(every_read_count(context.shape.cols, family, setting));
+          ladders.push_back(ladder_of_family(context.shape.cols, family, setting));
       }
     }
     return with_phased(ladders, context, !both);

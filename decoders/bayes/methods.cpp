@@ -47,9 +47,9 @@ Method bayes_method(Sides sides) {
           .design_options = {reads_option("16"), probe_family_option("graded")},
           .ladders =
               [both](const DesignContext& context) {
-                std::vector<Ladder> ladders{every_read_count(context.shape.cols, "graded")};
+                std::vector<Ladder> ladders{ladder_of_family(context.shape.cols, "graded")};
                 if (context.noisy_outputs && !context.inputs.one_level)
-                  ladders.push_back(every_read_count(context.shape.cols, "coded"));
+                  ladders.push_back(ladder_of_family(context.shape.cols, "coded"));
                 return with_phased(ladders, context, !both);
               },
           .make =

@@ -1,5 +1,7 @@
 #include "health/certificate/fault_count.hpp"
 
+#include <fmt/format.h>
+
 #include "io/source.hpp"
 #include "io/stored_map.hpp"
 #include "studies/own_tile/known.hpp"

@@ -10,7 +10,10 @@ namespace fewread::studies {
 chip::OwnFaults read_fault_list(const std::string& path, const chip::CellLayout& layout) {
   const FaultMap map = read_fault_map(path, {kMaxLines, kMaxLines});
   if (!map.lines.empty())
-    refuse("{}: lists a whole line. Give each of its cells, or use --fault-pattern rows or columns.", path);
+    refuse(
+        "{}: an entry has no row or no col, which stands for a whole line. Give each cell, or use --fault-pattern rows "
+        "or columns.",
+        path);
   const auto faults = each<chip::PlacedFault>(map.cells, [&](const Suspect& listed) {
     chip::PlacedFault fault{listed.cell, listed.stuck_high, listed.device};
     if (fault.high || !std::isnormal(listed.deviation)) return fault;

@@ -171,7 +171,7 @@ def test_bad_input_is_refused(fewread, flags, saying):
 
 def test_the_architects_page_runs_on_a_smaller_tile(binary, repository, tmp_path):
     blocks = re.findall(r"```sh\n(.*?)```", (repository / "docs" / "architects.md").read_text("utf-8"), re.DOTALL)
-    script = f'fewread() {{ "{binary}" "$@" --tile 128; }}\n' + "".join(blocks)
+    script = f'fewread() {{ "{binary}" "$@"; }}\n' + "".join(blocks).replace("--methods", "--tile 48 --methods")
     output = subprocess.check_output(["sh", "-ec", script], cwd=tmp_path, text=True)
     assert re.search(r"bayes-forward +yes", output)
     assert re.search(r"each tile needs \d+ spares", output)

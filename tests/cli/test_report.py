@@ -257,8 +257,8 @@ def test_the_projects_ledger_is_whole_and_small(own_report, repository):
 
 
 def test_the_readmes_figure_is_current(own_report, repository):
-    name = "figures/few-reads-bundled.reads-against-faults.svg"
-    advice = f"run: fewread report few-reads-bundled --out DIR --figures; cp DIR/{name} docs/reads.svg"
+    name = "figures/few-reads-bundled-v2.reads-against-faults.svg"
+    advice = f"run: fewread report few-reads-bundled-v2 --out DIR --figures; cp DIR/{name} docs/reads.svg"
     assert (repository / "docs" / "reads.svg").read_text("utf-8") == (own_report / name).read_text("utf-8"), advice
 
 
