@@ -1,6 +1,7 @@
 """Runs `locate` on tiles that CrossSim and AIHWKit simulate. It is told the weights and the encoding, and no more.
 
 Needs fewread's Python package, AIHWKit, and CrossSim on the path. Each tile has 128 x 128 cells and 12 stuck devices.
+All reads are forward: behind wires, CrossSim 3.2's vecmat gave the forward product again.
 """
 
 import argparse
@@ -48,11 +49,8 @@ def crosssim(ohms: float, pairs: bool, weights: np.ndarray, stuck: Stuck) -> Rea
     """Conductances up to 100 uS, with a read noise of 1% of the largest weight."""
     noise = {"enable": True, "model": "NormalIndependentDevice", "magnitude": 0.007 if pairs else 0.005}
     settings = wires(ohms, 100) | {f"xbar.device.read_noise.{key}": value for key, value in noise.items()}
-    settings |= {
-        f"core.mapping.inputs.vmm.{key}": value for key, value in {"percentile": None, "min": -1, "max": 1}.items()
-    }
     core = core_of(with_faults(weights, stuck, pairs), settings | ({"core.style": "BALANCED"} if pairs else {}))
-    return lambda direction, probe: core.matvec(probe) if direction == "forward" else core.vecmat(probe)
+    return lambda _, probe: core.matvec(probe)
 
 
 def aihwkit(seconds: float, weights: np.ndarray, stuck: Stuck) -> Read:
@@ -72,21 +70,15 @@ TILES: dict[str, tuple[Callable[[np.ndarray, Stuck], Read], dict[str, Any]]] = {
     "CrossSim, offset, 0.35 ohm": (partial(crosssim, 0.35, False), {}),
     "CrossSim, offset, 1 ohm": (partial(crosssim, 1, False), {}),
     "CrossSim, pairs, 1 ohm": (partial(crosssim, 1, True), PAIRS),
-    "AIHWKit, PCM, 1 minute": (partial(aihwkit, 60), PAIRS | {"forward_only": True}),
-    "AIHWKit, PCM, 1 day": (partial(aihwkit, 86400), PAIRS | {"forward_only": True}),
+    "AIHWKit, PCM, 1 minute": (partial(aihwkit, 60), PAIRS),
+    "AIHWKit, PCM, 1 day": (partial(aihwkit, 86400), PAIRS),
 }
 
 
-def recorded(read: Read, forward_only: bool, seed: int) -> dict[str, Any]:
+def recorded(read: Read, seed: int) -> dict[str, Any]:
     """16 reads of the probes that `fewread probes` writes, as the options of `locate`."""
-    probes = fewread.probes(
-        tile=LINES, forward=16 if forward_only else 8, transposed=0 if forward_only else 8, seed=seed
-    )
-    options: dict[str, Any] = {}
-    for direction, own in (("forward", probes.forward), ("transposed", probes.transposed)):
-        if len(own):
-            options |= {f"{direction}_in": own, f"{direction}_out": np.array([read(direction, x) for x in own])}
-    return options
+    probes = fewread.probes(tile=LINES, forward=16, transposed=0, seed=seed).forward
+    return {"forward_in": probes, "forward_out": np.array([read("forward", x) for x in probes])}
 
 
 def main() -> None:
@@ -102,12 +94,14 @@ def main() -> None:
             weights, stuck = draw(np.random.default_rng(seed), "encoding" in told)
             with contextlib.redirect_stdout(io.StringIO()):
                 read = make(weights, stuck)
-                reads = recorded(read, "forward_only" in told, seed)
+                reads = recorded(read, seed)
                 answers = {
                     method: fewread.locate(None, weights, method=method, **reads, **told)
                     for method in ("omp", "omp-tuned", "lasso", "bayes")
                 }
-                answers["adaptive"] = fewread.locate(read, weights, method="adaptive", max_reads=32, seed=seed, **told)
+                answers["adaptive"] = fewread.locate(
+                    read, weights, method="adaptive", max_reads=32, forward_only=True, seed=seed, **told
+                )
             for method, answer in answers.items():
                 listed = {(cell["row"], cell["col"]) for cell in answer.cells.rows}
                 f1 = 2 * len(listed & set(stuck)) / (len(listed) + len(stuck))
