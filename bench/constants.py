@@ -1,7 +1,7 @@
 """Halves and doubles each of decoders/constants.hpp, and prints how the mean F1 on own_chips.py's chips moves.
 
 It builds a copy of fewread in FOLDER whose constants can be scaled from the environment, which takes some minutes, and
-then runs for about half an hour. A probability above a half has its distance from 1 halved and doubled.
+then runs for some more. A probability above a half has its distance from 1 halved and doubled.
 """
 
 import argparse
@@ -41,7 +41,7 @@ def build(folder: Path) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--instances", type=int, default=12)
+    parser.add_argument("--instances", type=int, default=8)
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     args = parser.parse_args()
     constants = build(args.folder)
@@ -63,7 +63,11 @@ def main() -> None:
     for name, value in constants.items():
         for factor in (0.5, 2):
             other = 1 - (1 - value) * factor if 0.5 < value < 1 else value * factor
-            own_f1, own_reads = figures({name: str(other)})
+            try:
+                own_f1, own_reads = figures({name: str(other)})
+            except subprocess.CalledProcessError:
+                print(f"{name} {value:g} to {other:g}: the decoder cannot run", flush=True)
+                continue
             print(f"{name} {value:g} to {other:g}: F1 {own_f1 - f1:+.3f}, reads {own_reads - reads:+.1f}", flush=True)
 
 
