@@ -200,7 +200,7 @@ def test_a_figure_keeps_its_source_only_while_it_is_unchanged(fewread, tmp_path)
     mine.write_text("")
     fewread.refuses("chip", "mine.yaml", saying="the file is empty")
     mine.write_text("{}")
-    fewread.ok("locate", "--believed", "mine.yaml")
+    fewread.ok("locate", "--faults", 1, "--believed", "mine.yaml")
 
 
 def test_a_claim_that_sweeps_chip_files_gives_each_its_own_values(fewread, tmp_path):
