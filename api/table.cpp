@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "api/study_verb.hpp"
+#include "core/text.hpp"
 #include "studies/table/study.hpp"
 
 namespace fewread::api {
@@ -22,7 +23,8 @@ Options table_options(const std::vector<Method>& offered) {
                  "reads",
                  "skip selection for the methods that take a read count: N dense probes, or at most N adaptive ones", 1,
                  kMaxLines),
-             text("design", "TEXT", "skip selection and use this design, such as 'r=4 M=2 R=16'"),
+             text("design", "TEXT",
+                  "skip selection and use this design, such as 'r=4 M=2 R=16'; 'adaptive:doubt=0.1' is for one method"),
              fraction("calibration-f1",
                       "choose the cheapest design that reaches this F1 on the calibration split (default: 0.93 for the "
                       "published methods, 0.92 for the others)")
@@ -62,6 +64,11 @@ studies::TablePlan read_table(const Settings& settings, const std::vector<Method
       settings.flag("charge-calibration"),
       published};
   setup.require_room(std::ranges::max(plan.faults), plan.weights.shape());
+  for (const std::string& word : split(plan.design.text, ' ')) {
+    const std::string scope = word.substr(0, word.find(':'));
+    if (word.find(':') < word.find('=') && std::ranges::count(plan.methods, scope, &Method::name) == 0)
+      settings.reject("design", "{} is not among the methods. Add it to --methods.", excerpt(scope));
+  }
   const auto fixed = std::ranges::count_if(
       plan.methods, [&](const Method& method) { return plan.design.fixed_for(method).has_value(); });
   if (fixed == 0 && plan.design.reads)
@@ -80,22 +87,38 @@ studies::TablePlan read_table(const Settings& settings, const std::vector<Method
   return plan;
 }
 
+/// A claim keeps the doubt that was the default when it was registered.
+void keep_registered_doubt(Settings& settings, const TextMap& registered) {
+  constexpr std::string_view kDesignOf = "the design of ";
+  std::string design = settings.text("design");
+  for (const auto& [key, value] : registered) {
+    if (!key.starts_with(fmt::format("{}adaptive", kDesignOf)) || design.find("doubt=") != std::string::npos) continue;
+    const std::string method = key.substr(kDesignOf.size(), key.find(',') - kDesignOf.size());
+    if (const size_t doubt = value.find("doubt="); doubt != std::string::npos) {
+      design += fmt::format(" {}:{}", method, value.substr(doubt));
+      settings.set("design", design, "the ledger");
+    }
+  }
+}
+
 }  // namespace
 
 Verb table_verb(const std::vector<Method>& methods) {
-  return study_verb({.summary = "Count the reads that each method needs to locate stuck cells",
-                     .description =
-                         "For each method, fault count and noise level, chooses the cheapest design that reaches the "
-                         "calibration F1 on one set of tiles, then evaluates it once on other tiles, with the same "
-                         "faults for every method. A read count is printed where the F1 is at least 0.9.",
-                     .examples = {"fewread table", "fewread table --published",
-                                  "fewread table --methods omp,omp-forward --relative-to omp-forward --noise 2%",
-                                  "fewread table --methods bayes --faults 16 --noise 2% --adc-bits 4,6,8 --out bits",
-                                  "fewread table --methods x-abft --design 'r=4 M=2 R=16' --format csv"},
-                     .study = study_of(
-                         "table", table_options(methods),
-                         [methods](const Settings& settings) { return read_table(settings, methods); },
-                         studies::run_table, studies::table_view())});
+  Verb verb = study_verb(
+      {.summary = "Count the reads that each method needs to locate stuck cells",
+       .description = "For each method, fault count and noise level, chooses the cheapest design that reaches the "
+                      "calibration F1 on one set of tiles, then evaluates it once on other tiles, with the same "
+                      "faults for every method. A read count is printed where the F1 is at least 0.9.",
+       .examples = {"fewread table", "fewread table --published",
+                    "fewread table --methods omp,omp-forward --relative-to omp-forward --noise 2%",
+                    "fewread table --methods bayes --faults 16 --noise 2% --adc-bits 4,6,8 --out bits",
+                    "fewread table --methods x-abft --design 'r=4 M=2 R=16' --format csv"},
+       .study = study_of(
+           "table", table_options(methods),
+           [methods](const Settings& settings) { return read_table(settings, methods); }, studies::run_table,
+           studies::table_view())});
+  verb.study.upgrade = keep_registered_doubt;
+  return verb;
 }
 
 }  // namespace fewread::api

@@ -188,7 +188,9 @@ FrozenStudy::FrozenStudy(const Registry& registry, const Registration& registrat
     : study(&registry.study(registration.study, registration.id)), settings(study->options) {
   require_decoders(registration, registry.decoders);
   for (const auto& [name, value] : registration.settings) settings.set(name, value, registration.id);
-  if (study->upgrade != nullptr) study->upgrade(settings, registration.settings);
+  TextMap registered = registration.settings;
+  registered.insert(registration.implied.begin(), registration.implied.end());
+  if (study->upgrade != nullptr) study->upgrade(settings, registered);
   for (const Option& option : study->options) {
     for (const std::string& text : settings.texts(option.name)) {
       const std::filesystem::path file = option.kind == OptionKind::Input ? io::file_of(text).string() : "";

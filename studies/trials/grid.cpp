@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
+
 namespace fewread::studies {
 
 const Method& find_method(const std::string& name, const std::vector<Method>& offered, bool forward_only) {
@@ -12,9 +14,16 @@ const Method& find_method(const std::string& name, const std::vector<Method>& of
 
 std::optional<std::string> DesignChoice::fixed_for(const Method& method) const {
   const bool by_reads = reads && lists_option(method.design_options, "reads");
-  if (!by_reads && text.empty()) return std::nullopt;
+  std::vector<std::string> own;  // "METHOD:key=value" is for that method alone
+  for (const std::string& word : split(text, ' ')) {
+    const size_t colon = word.find(':');
+    const bool scoped = colon < word.find('=');
+    if (!word.empty() && (!scoped || word.substr(0, colon) == method.name))
+      own.push_back(scoped ? word.substr(colon + 1) : word);
+  }
+  if (!by_reads && own.empty()) return std::nullopt;
   try {
-    auto design = method.parse_design(text);
+    auto design = method.parse_design(join(own, " "));
     if (by_reads && design.given("reads")) refuse("it sets reads, and so does --reads. Give one of them.");
     if (by_reads) design.set("reads", std::to_string(*reads));
     return format_design(design);

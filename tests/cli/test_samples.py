@@ -73,8 +73,10 @@ def test_reproduce_names_the_methods_that_changed_since_the_run(fewread, reposit
     shutil.rmtree(tmp_path / "ledger")
     shutil.copytree(repository / "tests" / "samples" / "first-bayes", tmp_path, dirs_exist_ok=True)
     assert "first-bayes ran before a change to bayes" in fewread("ledger", "reproduce").stderr
-    fewread.ok("run", "claim.yaml")
-    assert [fewread.rows("ledger", "reproduce", entry)[0]["changed_methods"] for entry in (3, 5)] == ["bayes", ""]
+    again = fewread.json("run", "claim.yaml")
+    assert "doubt=0.01" in (tmp_path / again["folder"] / "summary.csv").read_text()
+    changed = [fewread.rows("ledger", "reproduce", entry)[0]["changed_methods"] for entry in (3, 5)]
+    assert changed == ["bayes adaptive", ""]
 
 
 def test_criteria_grade_a_stored_summary(fewread, tmp_path):

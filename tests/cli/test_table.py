@@ -125,3 +125,10 @@ def test_a_config_file_may_have_any_line_ends(fewread, tmp_path, end):
     lines = ["# a comment", "methods: omp", "faults: 3", "noise: 2%", "reads: 8", "instances: 2", ""]
     (tmp_path / "c.yaml").write_bytes(end.join(lines).encode())
     assert [row["faults"] for row in fewread.rows("table", "--config", "c.yaml")] == ["3"]
+
+
+def test_a_word_of_a_design_may_be_for_one_method(fewread):
+    words = ("table", "--methods", "omp,adaptive", "--reads", 8, "--faults", 1, "--noise", "1%", "--instances", 2)
+    rows = fewread.rows(*words, "--design", "adaptive:doubt=0.2")
+    assert [row["design"] for row in rows] == ["reads=8 probes=dense", "reads=8 doubt=0.2"]
+    fewread.refuses(*words, "--design", "bayes:probes=coded", saying="'bayes' is not among the methods")
