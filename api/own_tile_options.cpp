@@ -1,5 +1,6 @@
 #include "api/own_tile_options.hpp"
-#include "studies/harness/result_files.hpp"
+
+#include "studies/own_tile/commissioned.hpp"
 
 namespace fewread::api {
 
@@ -27,10 +28,7 @@ studies::StatedRails read_rails(const Settings& settings) {
 
 std::string reference_of(const Settings& settings) {
   if (settings.has("reference") || !settings.has("commissioned")) return settings.text("reference");
-  if (studies::described_in(settings.text("commissioned"), "study") != "commission")
-    settings.reject("commissioned", "{} is not the --out of 'fewread commission'. Give that folder.",
-                    excerpt(settings.text("commissioned")));
-  return std::filesystem::path(settings.text("commissioned")) / "reference.npy";
+  return settings.placing_errors([&] { return studies::commissioned_reference(settings.text("commissioned")); });
 }
 
 studies::OwnTileSpec read_own_tile(const Settings& settings) {

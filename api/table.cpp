@@ -65,9 +65,9 @@ studies::TablePlan read_table(const Settings& settings, const std::vector<Method
       published};
   setup.require_room(std::ranges::max(plan.faults), plan.weights.shape());
   for (const std::string& word : split(plan.design.text, ' ')) {
-    const std::string scope = word.substr(0, word.find(':'));
-    if (word.find(':') < word.find('=') && std::ranges::count(plan.methods, scope, &Method::name) == 0)
-      settings.reject("design", "{} is not among the methods. Add it to --methods.", excerpt(scope));
+    const std::optional<std::string> scope = studies::DesignChoice::method_of_word(word);
+    if (scope && std::ranges::count(plan.methods, *scope, &Method::name) == 0)
+      settings.reject("design", "{} is not among the methods. Add it to --methods.", excerpt(*scope));
   }
   const auto fixed = std::ranges::count_if(
       plan.methods, [&](const Method& method) { return plan.design.fixed_for(method).has_value(); });

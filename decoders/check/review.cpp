@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/statistics.hpp"
+#include "decoders/baselines/sparse_solver.hpp"
 #include "decoders/check/causes.hpp"
 #include "decoders/constants.hpp"
 #include "decoders/line_kernels.hpp"
@@ -13,8 +14,6 @@
 namespace fewread::decoders {
 namespace {
 
-/// A matched filter is taken to allow this many false alarms a tile, as the published pursuit does.
-constexpr double kFilterFalseAlarms = 0.05;
 /// The chance that noise alone makes the reads seem to hold an unlisted fault.
 constexpr double kChanceOfFalseHint = 0.005;
 /// In standard errors. A threshold is at most 6.5, on the largest tile.
@@ -87,7 +86,7 @@ Review::Review(CheckPlan plan, FaultMap map, Leftover left, Defects defects, std
       possible_(left_, plan_.request.visible, plan_.high_share),
       wander_(left_, off_rail_cells(left_)),
       answer_{.map = std::move(map)},
-      threshold_(two_sided_threshold(kFilterFalseAlarms / static_cast<double>(left_.shape().cells()))),
+      threshold_(listing_threshold(left_.shape())),
       listed_(static_cast<double>(answer_.map.cells.size())),
       faults_(listed_) {
   const Noise& noise = left_.fit.noise;

@@ -42,12 +42,16 @@ std::vector<std::string> names_of_commissioning() {
   return names;
 }
 
-CommissionedTile read_commissioned(const std::filesystem::path& folder, const Matrix& weights) {
-  refuse_other_run_format(folder);
+std::filesystem::path commissioned_reference(const std::filesystem::path& folder) {
   if (described_in(folder, "study") != "commission")
     refuse_option("commissioned", "{} is not the --out of 'fewread commission'. Give that folder.",
                   excerpt(folder.string()));
-  if (read_matrix(folder / "reference.npy") != weights) {
+  return folder / "reference.npy";
+}
+
+CommissionedTile read_commissioned(const std::filesystem::path& folder, const Matrix& weights) {
+  refuse_other_run_format(folder);
+  if (read_matrix(commissioned_reference(folder)) != weights) {
     refuse_option(
         "commissioned",
         "the tile was commissioned with other weights than --reference. Leave that out, or commission the tile again.");

@@ -26,6 +26,9 @@ struct CommissionedTile {
 /// The names that `write` may use.
 std::vector<std::string> names_of_commissioning();
 
+/// The file of a commissioning's target weights. Refuses any other folder.
+std::filesystem::path commissioned_reference(const std::filesystem::path& folder);
+
 /// Refuses a folder that is not a whole commissioning of a tile with these target weights.
 CommissionedTile read_commissioned(const std::filesystem::path& folder, const Matrix& weights);
 

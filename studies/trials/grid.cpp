@@ -12,14 +12,18 @@ const Method& find_method(const std::string& name, const std::vector<Method>& of
   return forward_only && !found->forward_form.empty() ? find_method(found->forward_form, offered, false) : *found;
 }
 
+std::optional<std::string> DesignChoice::method_of_word(const std::string& word) {
+  const size_t colon = word.find(':');
+  return colon < word.find('=') ? std::optional(word.substr(0, colon)) : std::nullopt;
+}
+
 std::optional<std::string> DesignChoice::fixed_for(const Method& method) const {
   const bool by_reads = reads && lists_option(method.design_options, "reads");
-  std::vector<std::string> own;  // "METHOD:key=value" is for that method alone
+  std::vector<std::string> own;
   for (const std::string& word : split(text, ' ')) {
-    const size_t colon = word.find(':');
-    const bool scoped = colon < word.find('=');
-    if (!word.empty() && (!scoped || word.substr(0, colon) == method.name))
-      own.push_back(scoped ? word.substr(colon + 1) : word);
+    const std::optional<std::string> scope = method_of_word(word);
+    if (!word.empty() && scope.value_or(method.name) == method.name)
+      own.push_back(scope ? word.substr(scope->size() + 1) : word);
   }
   if (!by_reads && own.empty()) return std::nullopt;
   try {

@@ -20,6 +20,8 @@ const Method& find_method(const std::string& name, const std::vector<Method>& of
 struct DesignChoice {
   /// The design that this fixes for a method, if it does.
   std::optional<std::string> fixed_for(const Method& method) const;
+  /// A word "METHOD:key=value" is for that method alone. Any other is for all, and gives nothing.
+  static std::optional<std::string> method_of_word(const std::string& word);
 
   std::string text;
   std::optional<int> reads;
