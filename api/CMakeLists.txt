@@ -1,2 +1,2 @@
 # Only catalogue.cpp uses health/, which lies above this folder.
-fewread_folder(api PUBLIC fewread_claims PRIVATE fewread_health)
+fewread_folder(api PUBLIC fewread_claims PRIVATE fewread_health Boost::program_options)

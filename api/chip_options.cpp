@@ -92,7 +92,7 @@ Options array_options() {
           .by_default("equal"),
       choice("scaling",
              "one scale for the tile's weights, or one for each output; shares of the largest weight are then of the "
-             "output's",
+             "output's. Your own network has output unless this is given",
              {"tile", "output"})
           .by_default("tile"),
       integer("slices", "digits that a weight is cut into, each on an array of its own; needs --cell-bits", 1, 24)
@@ -213,6 +213,8 @@ Options cost_options() {
           energy_option("read-energy",
                         "the energy of one phase of a forward read of one tile, such as 2nJ; a bare number is joules"),
           energy_option("transposed-read-energy", "the same for a transposed read (default: --read-energy)"),
+          duration("write-time", "the time to write one device (default: --read-time)"),
+          energy_option("write-energy", "the energy to write one device (default: --read-energy)"),
           integer("tiles-at-once", "the tiles that can be read at the same time (default: all)", 1, kMostTiles),
           integer("tiles", "the tiles on the chip", 1, kMostTiles)};
 }
@@ -227,9 +229,14 @@ Options life_options() {
       choice("rates-per", "shares of stuck cells are of cells, or of devices, so that more devices bring more faults",
              {"cell", "device"})
           .by_default("cell"),
-      fraction("initial-density", "the share of cells stuck on day one, which one full readout maps", 0, 0.5)
+      fraction("initial-density", "the share of cells stuck on day one, which are mapped by reading each tile in full",
+               0, 0.5)
           .by_default("0"),
       text("spares", "N|SHARE%", "spares of a tile (default: 15%); a list sweeps").listed(),
+      integer("patches", "the most cells of a tile that the repair patch may hold; a list sweeps", 0,
+              kMaxLines * kMaxLines)
+          .by_default("256")
+          .listed(),
       choice("spare-kind", "what a spare replaces; lines means that many rows and that many columns",
              {"cells", "rows", "columns", "lines"})
           .by_default("cells")};
@@ -250,10 +257,10 @@ Options unit_options() {
 }
 
 Option weights_option() {
-  return option::input(
-      "weights", "FILE|normal:STD",
-      "a matrix, which is cut into tiles if --tile is smaller, or normal weights whose standard deviation "
-      "is a share of the largest (default: the bundled tiles of trained networks)");
+  return option::input("weights", "FILE|normal:STD",
+                       "a matrix, which is cut into tiles if --tile is smaller; a safetensors checkpoint; or normal "
+                       "weights whose standard deviation "
+                       "is a share of the largest (default: the bundled tiles of trained networks)");
 }
 
 Option faults_option() {

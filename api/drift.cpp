@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "api/own_parts.hpp"
+#include "api/read_network.hpp"
 #include "api/study_verb.hpp"
 #include "core/quantities.hpp"
 #include "studies/drift/study.hpp"
@@ -15,7 +16,8 @@ Options drift_options() {
            "programmed, none, global-gain, b8, m4-ideal, m4-rank1, m4-full, subspace or recalibrate:N; on request, "
            "b8-least-squares and m3 (default: all of the first that can run, with N = 32)")
           .listed(),
-      text("scenarios", "LIST", "iid, temperature, gradient:RHO, cosine:RHO or hotspot:RHO")
+      text("scenarios", "LIST",
+           "iid, temperature, gradient:RHO, cosine:RHO or hotspot:RHO; your own network has iid unless this is given")
           .by_default("iid,gradient:1,gradient:2,cosine:1,cosine:2,hotspot:1,hotspot:2,temperature")
           .listed(),
       duration("ages", "times since programming", 0, 1000 * kSecondsPerYear)
@@ -38,17 +40,22 @@ studies::DriftPlan read_drift(const Settings& settings) {
                           .published = settings.flag("published"),
                           .own = own_parts().corrections};
   plan.setup.shares_tiles = false;
-  for (const std::string& text : settings.texts("scenarios")) {
+  plan.feedback = settings.text("programming") == "feedback";
+  const bool own = has_own_network(settings);
+  for (const std::string& text :
+       own && !settings.given("scenarios") ? std::vector<std::string>{"iid"} : settings.texts("scenarios")) {
     const chip::Scenario scenario = read_scenario(settings, "scenarios", text);
     if (std::ranges::count(plan.scenarios, scenario.name(), &chip::Scenario::name) > 0)
       settings.reject("scenarios", "{} is listed twice. Remove one.", scenario.name());
     plan.scenarios.push_back(scenario);
   }
-  if (!settings.has("data")) settings.refuse_idle({"mode", "published"}, "without --data");
+  if (own) settings.refuse_idle({"published"}, "on any network but the ResNet-9");
+  if (!own && !settings.has("data")) settings.refuse_idle({"mode", "published"}, "without --data");
   const bool with_converters = settings.text("mode") == "converters";
   if (with_converters && !plan.setup.built.converters.any())
     settings.reject("mode", "there are no converters yet. Add --dac-bits, --adc-bits or both.");
-  plan.deployed = std::make_shared<studies::DeployedNetwork>(read_network(settings, plan.setup.built, with_converters));
+  plan.deployed = read_network(settings, plan.setup.built, with_converters);
+  plan.chips = read_chips(settings, own && plan.deployed->scored());
   for (const std::string& name : settings.has("methods") ? settings.texts("methods") : plan.usual_methods())
     plan.add_method(name);
   return plan;
@@ -59,15 +66,17 @@ studies::DriftPlan read_drift(const Settings& settings) {
 Verb drift_verb() {
   return study_verb(
       {.summary = "Age a network's tiles, correct them with few reads, and measure the accuracy",
-       .description =
-           "Programs a ResNet-9's convolutions onto PCM tiles, one chip for each scenario. At each age, each "
-           "method reads the same devices and corrects them. Prints the accuracy, its paired difference "
-           "from the newly programmed network, the weight error and each method's costs. Without --data "
-           "there is no accuracy.",
-       .examples = {"fewread drift --scenarios hotspot:2 --ages 1y",
-                    "fewread drift --data cifar-10-batches-bin --images 100 --published --out drift",
-                    "fewread drift --data cifar-10-batches-bin --methods subspace --scenarios hotspot:2 --ages 1y "
-                    "--mode converters --dac-bits 8 --adc-bits 8"},
+       .description = "Programs a network onto PCM tiles, for each scenario: the ResNet-9, a --model or a checkpoint. "
+                      "At each age, each "
+                      "method reads the same devices and corrects them. Prints the accuracy, its paired difference "
+                      "from the newly programmed network, the weight error and each method's costs. Without --data "
+                      "there is no accuracy.",
+       .examples =
+           {"fewread drift --scenarios hotspot:2 --ages 1y",
+            "fewread drift --data cifar-10-batches-bin --images 100 --published --out drift",
+            "fewread drift --model distilbert/distilgpt2 --task language --data book.txt --programming feedback",
+            "fewread drift --data cifar-10-batches-bin --methods subspace --scenarios hotspot:2 --ages 1y "
+            "--mode converters --dac-bits 8 --adc-bits 8"},
        .study = study_of("drift", drift_options(), read_drift, studies::run_drift, studies::drift_view())});
 }
 

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "api/read_chip.hpp"
+#include "api/read_network.hpp"
 #include "api/verbs.hpp"
 #include "io/files.hpp"
 #include "io/npy.hpp"
@@ -14,7 +15,7 @@ namespace fs = std::filesystem;
 
 Options infer_options() {
   Options network =
-      amended(network_options(), "data", "", "CIFAR-10 or CIFAR-100 in the official binary layout. Required");
+      amended(resnet_options(), "data", "", "CIFAR-10 or CIFAR-100 in the official binary layout. Required");
   network = amended(network, "images", "", "classify only the first N test images");
   return network +
          Options{
@@ -43,7 +44,7 @@ Reply run_infer(const Invocation& invocation) {
   const chip::Chip chip = read_setup(settings).built;
   // A network's products are converted once each, which is not how slices are read.
   if (chip.layout.sliced()) settings.refuse_idle({"dac-bits", "adc-bits"}, "on sliced weights at inference");
-  studies::NetworkSpec spec = read_network(settings, chip, chip.converters.any() && !chip.layout.sliced());
+  studies::ResnetSpec spec = read_resnet(settings, chip, chip.converters.any() && !chip.layout.sliced());
   spec.usual_images = std::numeric_limits<int>::max();
   spec.engine.threads = settings.count("threads");
   if (!spec.converters.any()) {
@@ -51,11 +52,12 @@ Reply run_infer(const Invocation& invocation) {
     spec.calibration_images = 0;
   }
   check_logits_file(settings);
-  const studies::DeployedNetwork deployed(spec);
+  const studies::DeployedNetwork deployed(std::make_shared<studies::Resnet>(spec),
+                                          chip.shape.value_or(nn::kDefaultTile));
   const studies::Inference done = studies::infer(deployed, chip, invocation.seed(), settings.count("repeats"));
   const Matrix& logits = done.logits;
   if (!std::ranges::all_of(logits.values(), [](float logit) { return std::isfinite(logit); }))
-    refuse("{}: the network's values overflow {}. Check the scale of its weights.", deployed.files()[0],
+    refuse("{}: the network's values overflow {}. Check the scale of its weights.", deployed.network().files[0],
            settings.text("precision"));
   if (settings.has("logits")) io::write_npy(settings.text("logits"), {logits.rows(), logits.cols()}, logits.values());
 

@@ -4,14 +4,25 @@
 
 #include "chip/chip.hpp"
 #include "drift/corrector.hpp"
+#include "studies/network/network.hpp"
 
 namespace fewread::api {
 
-/// The device laws, fault patterns and drift corrections that a caller wrote.
+/// A model with the data that it is scored on, as the options name them.
+struct ReadyTask {
+  std::string model, task, data, analog;
+  int samples = 0;  ///< 0 for the task's own number
+
+  auto operator<=>(const ReadyTask&) const = default;
+};
+
+/// The device laws, fault patterns and drift corrections that a caller wrote, and its networks.
 struct OwnParts {
   std::vector<chip::DeviceKind> devices;
   std::vector<chip::OwnFaults> patterns;
   std::vector<drift::DriftMethod> corrections;
+  std::shared_ptr<const studies::Network> network;
+  std::function<std::shared_ptr<const studies::Network>(const ReadyTask&)> load_task;  ///< only Python has one
 };
 
 /// While it lives, the verbs that this thread makes and calls offer these parts beside the built-in ones. Refuses a

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "api/catalogue.hpp"
+#include "api/read_network.hpp"
 #include "core/quantities.hpp"
 #include "core/text.hpp"
-#include "nn/sweep.hpp"
 
 namespace fewread::api {
 namespace {
@@ -112,6 +112,7 @@ Both<double> by_direction(const Settings& settings, const std::string& name) {
 
 studies::TileSetup read_setup(const Settings& given, ChipUse use) {
   Settings settings = given.with(chip_options());
+  if (has_own_network(given) && !settings.stated("scaling")) settings.set_default("scaling", "output");
   if (use.sums_slices) pass_over(settings, "slice-outputs", "summed", "here, where the weights' outputs are read");
   if (use.needs_a_model && settings.text("baseline") == "commissioned")
     pass_over(settings, "baseline", settings.text("cell") == "ideal" ? "programmed" : "drift-model",
@@ -182,9 +183,11 @@ studies::TileSetup read_own_setup(const Settings& given) {
 }
 
 studies::WeightSource read_weights(const Settings& settings, studies::TileSetup& setup) {
-  studies::WeightSource weights(settings.text("weights"), setup.built.shape);
+  const std::shared_ptr<const studies::Network> network = read_own_network(settings);
+  studies::WeightSource weights = network ? studies::WeightSource(network, setup.built.shape.value_or(nn::kDefaultTile))
+                                          : studies::WeightSource(settings.text("weights"), setup.built.shape);
   if (!settings.has("measured")) return weights;
-  if (!settings.has("weights") || weights.file().empty())
+  if (!settings.has("weights") || weights.files().empty() || network)
     settings.reject("measured", "a measured map needs its targets. Give their file as --weights.");
   const chip::Chip& chip = setup.built;
   if (!chip.holds_weights_exactly() || chip.layout.scales_outputs) {
@@ -200,7 +203,7 @@ studies::WeightSource read_weights(const Settings& settings, studies::TileSetup&
   if (setup.measured->shape() != weights.shape() || names(*setup.measured) != names(weights))
     settings.reject("measured", "it holds {}, and --weights {}. Give two maps of the same cells.",
                     setup.measured->describe(), weights.describe());
-  setup.inputs.push_back(setup.measured->file());
+  setup.inputs = joined({setup.inputs, setup.measured->files()});
   return weights;
 }
 
@@ -210,15 +213,18 @@ double share_of_cells(const Settings& settings, const chip::Chip& chip, double s
 }
 
 chip::Costs read_costs(const Settings& settings, int tiles) {
-  for (const char* name :
-       {"read-time", "transposed-read-time", "read-energy", "transposed-read-energy", "check-interval"}) {
+  for (const char* name : {"read-time", "transposed-read-time", "read-energy", "transposed-read-energy",
+                           "check-interval", "write-time", "write-energy"}) {
     if (std::ranges::count(settings.numbers(name), 0) > 0)
       settings.reject(name, "it must be above 0. Give a larger value, or leave it out.");
   }
   const int at_once = settings.count_if("tiles-at-once").value_or(tiles);
   if (at_once > tiles && settings.changed("tiles-at-once"))
     settings.reject("tiles-at-once", "{} is more than the chip's {}. Set --tiles.", at_once, tiles);
-  return {by_direction(settings, "read-time"), by_direction(settings, "read-energy"), tiles, at_once};
+  chip::Costs costs{by_direction(settings, "read-time"), by_direction(settings, "read-energy"), tiles, at_once};
+  costs.write_seconds = settings.number_if("write-time").value_or(costs.seconds.forward);
+  costs.write_joules = settings.number_if("write-energy").value_or(costs.joules.forward);
+  return costs;
 }
 
 Options lone_options() {
@@ -253,45 +259,6 @@ std::vector<Method> read_methods(const Settings& settings, const std::vector<Met
     if (setup.serves(method) && std::ranges::count(methods, method.name, &Method::name) == 0) methods.push_back(method);
   }
   return methods;
-}
-
-Options network_options() {
-  using namespace option;
-  return {input("data", "DIR", "CIFAR-10 or CIFAR-100 in the official binary layout; without it there is no accuracy"),
-          input("weights", "FILE", "a ResNet-9 in safetensors (default: the bundled CIFAR-10 one)"),
-          integer("images", "test images for each accuracy (default: 1000, or all if there are fewer)", 1, 1e6),
-          integer("calibration-images", "training images that give the inputs' statistics and the converters' ranges",
-                  1, nn::kMaxSweepImages)
-              .by_default("256"),
-          choice("backend", "where the network runs. Without a usable GPU, cuda is refused", {"cpu", "cuda"})
-              .by_default("cpu"),
-          choice("precision",
-                 "the arithmetic of the convolutions. tf32 and fp16 are faster, and need --backend cuda and cuDNN",
-                 {"fp32", "tf32", "fp16"})
-              .by_default("fp32")};
-}
-
-studies::NetworkSpec read_network(const Settings& settings, const chip::Chip& chip, bool with_converters) {
-  const nn::EngineSpec engine{settings.chosen<nn::Backend>("backend"), settings.chosen<nn::Precision>("precision")};
-  if (with_converters && (chip.layout.sliced() || chip.inputs.splits(chip.shape.value_or(nn::kDefaultTile).cols)))
-    settings.reject(
-        "mode",
-        "a network's products are converted once each, and this chip converts each slice or phase. Use weight-space.");
-  if (with_converters && settings.changed("precision"))
-    settings.reject("precision", "converters at inference are simulated in fp32 only. Leave it out.");
-  if (engine.backend == nn::Backend::Cpu && engine.precision != nn::Precision::Fp32)
-    settings.reject("precision", "the CPU computes in fp32 only. Add --backend cuda, or use fp32.");
-  if (!settings.has("data"))
-    settings.refuse_idle({"images", "calibration-images", "backend", "precision"}, "without --data");
-  // A chip file's weights are those of single tiles, unless they are a whole checkpoint.
-  const bool has_network = settings.changed("weights") || settings.text("weights").ends_with(".safetensors");
-  return {.checkpoint = has_network ? settings.text("weights") : "",
-          .data = settings.text("data"),
-          .images = settings.count_if("images"),
-          .calibration_images = settings.count("calibration-images"),
-          .engine = engine,
-          .tile = chip.shape.value_or(nn::kDefaultTile),
-          .converters = with_converters ? chip.converters : chip::Converters{}};
 }
 
 }  // namespace fewread::api

@@ -3,7 +3,6 @@
 
 #include "api/chip_from_settings.hpp"
 #include "api/chip_options.hpp"
-#include "studies/setup/deployed_network.hpp"
 #include "studies/trials/lone_instance.hpp"
 
 namespace fewread::api {
@@ -34,9 +33,5 @@ studies::LoneSpec read_lone(const Settings& settings, ChipUse use = {});
 Option methods_option(const std::vector<Method>& offered);
 std::vector<Method> read_methods(const Settings& settings, const std::vector<Method>& offered,
                                  const studies::TileSetup& setup);
-
-/// --data, --weights, --images, --calibration-images, --backend and --precision.
-Options network_options();
-studies::NetworkSpec read_network(const Settings& settings, const chip::Chip& chip, bool with_converters);
 
 }  // namespace fewread::api

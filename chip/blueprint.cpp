@@ -25,12 +25,9 @@ Blueprint::Blueprint(const Matrix& given, Chip of_chip, Use use)
       wired(weights, chip_.wires.solved() ? layout().targets(weights) : std::vector<Matrix>(), use.shared));
   for (const Direction d : kDirections) converters_[d] = {chip_.converters, chip_.inputs, *crossbar_, top_, d};
   if (!chip_.devices.law) return;
-  const float low = lowest_value();
-  const float g_min = law().g_min;
-  const float per_weight = top_ > 0 ? 1 / weight_per_conductance() : 0;
   targets_ = layout().targets(weights);
   for (Matrix& conductances : targets_) {
-    for (float& value : conductances.values()) value = g_min + (value - low) * per_weight;
+    for (float& value : conductances.values()) value = conductance(value);
   }
 }
 

@@ -49,6 +49,9 @@ class Blueprint final : public Reference {
   /// A device's value in the units of the weights is lowest_value() + (g - g_min) weight_per_conductance().
   float lowest_value() const { return layout().range(top_).low; }
   float weight_per_conductance() const { return (top_ - lowest_value()) / (law().g_max - law().g_min); }
+  float conductance(float value) const {
+    return law().g_min + (value - lowest_value()) * (top_ > 0 ? 1 / weight_per_conductance() : 0);
+  }
 
   Shape shape() const override { return weights().shape(); }
   float top() const override { return top_; }

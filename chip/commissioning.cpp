@@ -81,31 +81,65 @@ void Commissioning::remove(std::span<const Change> faults) {
   }
 }
 
+void Commissioning::forget(std::span<const Cell> cells, const Reference& then) {
+  const Matrix modelled = acting_weights(then);
+  for (const Direction d : kDirections) {
+    if (weights[d].empty()) continue;
+    std::vector<double> products(modelled.shape().outputs(d), 1e-30);
+    std::vector<double> squares = products;
+    for (const Cell cell : all_cells(modelled.shape())) {
+      products[cell.output(d)] += weights[d][cell] * modelled[cell];
+      squares[cell.output(d)] += modelled[cell] * modelled[cell];
+    }
+    for (const Cell cell : cells)
+      weights[d][cell] = static_cast<float>(products[cell.output(d)] / squares[cell.output(d)]) * modelled[cell];
+  }
+}
+
+Matrix acting_weights(const Reference& reference) {
+  return reference.expected(Direction::Forward, identity(reference.shape().cols)).transposed();
+}
+
+ZeroedReader::ZeroedReader(Reader& reader, Direction direction, const Chip& believed)
+    : reader_(reader), direction_(direction), believed_(believed) {
+  const Matrix idle = reader.read(direction, Matrix(1, reader.shape().inputs(direction)), kOffsetReads);
+  offsets_.assign(idle.values().begin(), idle.values().end());
+}
+
+Measured ZeroedReader::read(const Matrix& probes, int repeats) const {
+  const int first = repeats / 2;
+  Matrix outputs = reader_.read(direction_, probes, first);
+  Matrix difference = reader_.read(direction_, probes, repeats - first);
+  difference -= outputs;
+  add_scaled(outputs.values(), static_cast<float>(repeats - first) / static_cast<float>(repeats), difference.values());
+  add_offsets(outputs, -1, offsets_, probes, believed_);
+  // Rounding that noise does not stir is the same in each repeat.
+  const double fresh = energy(difference.values()) / static_cast<double>(difference.values().size()) * first *
+                       (repeats - first) / repeats / repeats;
+  return {std::move(outputs), std::max(fresh, std::pow(reader_.range(direction_).step, 2) / 12 - fresh * repeats)};
+}
+
+Measured ZeroedReader::read_weights(int repeats, bool all_at_once) const {
+  const int lines = reader_.shape().inputs(direction_);
+  const Matrix probes = all_at_once ? signed_hadamard(lines) : identity(lines);
+  const float times_driven = all_at_once ? static_cast<float>(probes.rows()) : 1;
+  const Measured outputs = read(probes, repeats);
+  Matrix by_input = PackedMatrix(outputs.values).multiply(Direction::Transposed, probes.transposed());
+  by_input *= 1 / times_driven;
+  return {direction_ == Direction::Forward ? by_input.transposed() : std::move(by_input),
+          outputs.variance / times_driven};
+}
+
 Commissioning commission(Reader& reader, const Chip& believed, int repeats) {
   const std::int64_t before = reader.reads();
   Commissioning found;
   for (const Direction d : kDirections) {
     if (d == Direction::Transposed && reader.forward_only()) continue;
-    const int lines = reader.shape().inputs(d);
-    const Matrix idle = reader.read(d, Matrix(1, lines), kOffsetReads);
-    found.offsets[d].assign(idle.values().begin(), idle.values().end());
-    const Matrix probes = believed.noisy_outputs() ? signed_hadamard(lines) : identity(lines);
-    const float times_driven = believed.noisy_outputs() ? static_cast<float>(probes.rows()) : 1;
-    const int first = repeats / 2;
-    Matrix outputs = reader.read(d, probes, first);
-    Matrix difference = reader.read(d, probes, repeats - first);
-    difference -= outputs;
-    add_scaled(outputs.values(), static_cast<float>(repeats - first) / static_cast<float>(repeats),
-               difference.values());
-    add_offsets(outputs, -1, found.offsets[d], probes, believed);
-    // Rounding that noise does not stir is the same in each repeat.
-    const double fresh = energy(difference.values()) / static_cast<double>(difference.values().size()) * first *
-                         (repeats - first) / repeats / repeats;
-    const double variance = std::max(fresh, std::pow(reader.range(d).step, 2) / 12 - fresh * repeats) / times_driven;
-    found.error = std::max(found.error, static_cast<float>(std::sqrt(variance)));
-    Matrix by_input = PackedMatrix(outputs).multiply(Direction::Transposed, probes.transposed());
-    by_input *= 1 / times_driven;
-    found.weights[d] = d == Direction::Forward ? by_input.transposed() : std::move(by_input);
+    const ZeroedReader zeroed(reader, d, believed);
+    Measured weights = zeroed.read_weights(repeats, believed.noisy_outputs());
+    found.offsets[d] = zeroed.offsets();
+    found.error = std::max(found.error, static_cast<float>(std::sqrt(weights.variance)));
+    found.weights[d] = std::move(weights.values);
   }
   if (!reader.forward_only()) found.error *= pool_directions(found.weights, found.error);
   found.reads = static_cast<int>(reader.reads() - before);
@@ -127,7 +161,7 @@ CommissionedReference::CommissionedReference(const Commissioning& measured, cons
                              : 1);
   spread_ = std::hypot(now_->spread(), lasting * measured.error);
 
-  const Matrix modelled = then.expected(Direction::Forward, identity(shape().cols)).transposed();
+  const Matrix modelled = acting_weights(then);
   for (const Direction d : kDirections) {
     if (measured.weights[d].empty()) continue;
     Matrix departure = measured.weights[d];

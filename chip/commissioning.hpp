@@ -10,6 +10,33 @@ namespace fewread::chip {
 /// Reads of a probe of zeros, in each direction.
 inline constexpr int kOffsetReads = 16;
 
+/// The matrix that a Reference expects forward reads to show.
+Matrix acting_weights(const Reference& reference);
+
+struct Measured {
+  Matrix values;
+  double variance = 0;  ///< of each, from the noise and the rounding of the reads
+};
+
+/// Reads a tile in one direction, less its channels' offsets, which it measures first. `repeats` must be at least 2,
+/// since their differences give the variance.
+class ZeroedReader {
+ public:
+  /// The reader and the chip must outlive this.
+  ZeroedReader(Reader& reader, Direction direction, const Chip& believed);
+
+  const std::vector<float>& offsets() const { return offsets_; }
+  Measured read(const Matrix& probes, int repeats) const;
+  /// Every cell, as outputs x inputs of a forward read: line by line, or all lines at once by a Hadamard matrix.
+  Measured read_weights(int repeats, bool all_at_once) const;
+
+ private:
+  Reader& reader_;
+  Direction direction_;
+  const Chip& believed_;
+  std::vector<float> offsets_;
+};
+
 /// What one full readout of a tile showed, with its day-one faults, its wires and its channels' errors.
 struct Commissioning {
   /// The matrix that the tile acts as in each direction, outputs x inputs of a forward read. The two differ by the
@@ -21,10 +48,11 @@ struct Commissioning {
 
   /// Takes out faults that are known in another way.
   void remove(std::span<const Change> faults);
+  /// For cells that were written again: only their channels' gains still hold. `then` models the tile as it was read.
+  void forget(std::span<const Cell> cells, const Reference& then);
 };
 
-/// Reads every cell `repeats` times in each direction that the tile has: line by line, or all lines at once by a
-/// Hadamard matrix where the outputs are noisy. `repeats` must be at least 2, since their differences give the error.
+/// Reads every cell `repeats` times in each direction that the tile has, all lines at once where the outputs are noisy.
 Commissioning commission(Reader& reader, const Chip& believed, int repeats);
 
 /// A commissioned tile's Reference: its measured weights, carried forward by what the model expects of the time since.

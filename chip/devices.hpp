@@ -7,6 +7,9 @@
 
 namespace fewread::chip {
 
+class ForecastMemo;
+std::shared_ptr<ForecastMemo> make_forecast_memo();
+
 /// What a chip's cells are made of: a law, and which of its effects act, in this order.
 struct Devices {
   std::shared_ptr<const DeviceLaw> law;  ///< null for ideal devices
@@ -18,6 +21,7 @@ struct Devices {
   float g_min = 0;       ///< in uS: the law's range, or that of ideal devices, which only wires feel
   float g_max = 100;
   bool own_range = false;
+  std::shared_ptr<ForecastMemo> forecasts = make_forecast_memo();  ///< that DeviceForecast has worked out
 
   bool change_with_time() const { return law && (drift || flicker); }
   /// Whether hold() uses `z_drift`.

@@ -17,10 +17,17 @@ struct Earlier {
 /// of the scenario.
 class DriftModel final : public Reference {
  public:
+  struct Forecast {
+    CellModel cells;
+    float spread = 0;
+  };
+
   /// With `earlier`, spread() is instead the root mean square of a cell's change since then, less any forecast of it.
   /// `shared` is as in Blueprint::Use. The weights must not be sliced.
-  DriftModel(std::shared_ptr<const Blueprint> blueprint, double age, std::optional<Earlier> earlier = {},
+  DriftModel(const std::shared_ptr<const Blueprint>& blueprint, double age, std::optional<Earlier> earlier = {},
              bool shared = false);
+  /// For a tile whose devices hold other values than the blueprint's, or have other ages.
+  DriftModel(std::shared_ptr<const Blueprint> blueprint, Forecast expected, bool shared = false);
 
   const PackedMatrix& weights() const { return crossbar_.weights(); }
 
@@ -34,11 +41,6 @@ class DriftModel final : public Reference {
   float spread() const override { return forecast_.spread; }
 
  private:
-  struct Forecast {
-    CellModel cells;
-    float spread = 0;
-  };
-
   static Forecast forecast(const Blueprint& blueprint, double age, std::optional<Earlier> earlier);
 
   std::shared_ptr<const Blueprint> blueprint_;

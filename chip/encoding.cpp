@@ -18,6 +18,12 @@ float CellLayout::scale(int plane, int index) const {
   return plane == 0 ? part : -part;
 }
 
+double CellLayout::share_of_variance() const {
+  double share = 0;
+  for (int index = 0; index < devices; ++index) share += std::pow(scale(0, index), 2);
+  return share;
+}
+
 float CellLayout::slice_scale(int slice) const {
   if (!sliced()) return 1;
   const double codes = std::ldexp(1.0, slices * cell_bits);

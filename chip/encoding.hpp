@@ -63,6 +63,8 @@ struct CellLayout {
   float target(int plane, float weight) const;
   /// How many times a device's value counts in its cell. The scales of a plane sum to 1, or to -1 in the second.
   float scale(int plane, int index) const;
+  /// Of one device's, what is left in its plane: several devices average their own errors.
+  double share_of_variance() const;
   /// Within its slice.
   StuckMode mode(StuckDevice device, Rails rails) const;
   /// The model of cells whose planes are expected to hold `planes`.

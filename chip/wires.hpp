@@ -1,6 +1,7 @@
 // The wires between a controller and the cells.
 #pragma once
 
+#include <cmath>
 #include <optional>
 #include <span>
 
@@ -26,6 +27,11 @@ class Crossbar {
 
   const PackedMatrix& weights() const { return weights_; }
   const std::shared_ptr<const WiredArrays>& arrays() const { return arrays_; }
+  /// Not for a crossbar with arrays().
+  void set(Cell cell, float weight) {
+    weights_.set(cell, weight);
+    if (magnitudes_) magnitudes_->set(cell, std::abs(weight));
+  }
   /// A row of outputs for each probe, after IR drop. The changes must be in different cells. With arrays(), make a
   /// changed copy of those instead.
   Matrix multiply(Direction direction, const Matrix& probes, std::span<const Change> changes = {}) const;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/command_line.hpp"
+#include "api/command_line.hpp"
 #include "cli/help.hpp"
 #include "core/text.hpp"
 
@@ -45,7 +45,7 @@ Offer offer_of(const api::Verb& verb, const std::vector<api::Verb>& all) {
 }
 
 Options flags_of(const api::Verb& verb) {
-  return verb.options + common_options_of(verb) + Options{option::flag("help", "Explain this verb.")};
+  return verb.options + api::common_options_of(verb) + Options{option::flag("help", "Explain this verb.")};
 }
 
 /// One word in all three shells. fish alone reads a backslash inside single quotes, so it goes outside them.

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "api/catalogue.hpp"
-#include "cli/command_line.hpp"
+#include "api/command_line.hpp"
 #include "cli/completion.hpp"
 #include "cli/manual_page.hpp"
 #include "core/text.hpp"
@@ -138,7 +138,7 @@ std::string overview_help() {
 std::string verb_help(const api::Verb& verb) {
   std::string text = fmt::format("{}\nUsage: {}\n", paragraph_of(verb.summary), api::usage_of(verb));
   if (!verb.description.empty()) text += "\n" + paragraph_of(verb.description);
-  text += option_lines("Options", verb.options) + option_lines("Options of every verb", common_options_of(verb));
+  text += option_lines("Options", verb.options) + option_lines("Options of every verb", api::common_options_of(verb));
   if (!verb.examples.empty()) text += fmt::format("\nExamples:\n  {}\n", join(verb.examples, "\n  "));
   return text;
 }
@@ -160,5 +160,7 @@ api::Verb help_verb() {
         return {[text = help_text(invocation)](const std::string& /*format*/) { return text; }};
       }};
 }
+
+std::vector<api::Verb> command_verbs() { return joined({api::verbs(), {help_verb()}}); }
 
 }  // namespace fewread::cli

@@ -7,6 +7,9 @@
 
 namespace fewread::cli {
 
+/// The library's verbs, and `help`.
+std::vector<api::Verb> command_verbs();
+
 api::Verb help_verb();
 
 /// The list of verbs, for a terminal.

@@ -5,7 +5,7 @@
 #include <new>
 
 #include "api/catalogue.hpp"
-#include "cli/command_line.hpp"
+#include "api/command_line.hpp"
 #include "cli/help.hpp"
 #include "core/interrupt.hpp"
 #include "core/text.hpp"
@@ -30,7 +30,7 @@ void on_first_signal(int /*signal*/) {
 }
 
 api::Exit dispatch(const std::vector<std::string>& words) {
-  if (words.empty() || asks_for_help({words.front()})) {
+  if (words.empty() || api::asks_for_help({words.front()})) {
     fmt::print("{}", overview_help());
     return api::Exit::Done;
   }
@@ -40,11 +40,11 @@ api::Exit dispatch(const std::vector<std::string>& words) {
   }
   const api::Verb verb = api::find_verb(words.front(), command_verbs());
   const std::vector<std::string> rest(words.begin() + 1, words.end());
-  if (asks_for_help(rest)) {
+  if (api::asks_for_help(rest)) {
     fmt::print("{}", verb_help(verb));
     return api::Exit::Done;
   }
-  const api::Invocation invocation = parse_command_line(verb, rest);
+  const api::Invocation invocation = api::parse_command_line(verb, rest);
   const api::Reply reply = api::call(verb, invocation);
   fmt::print("{}", reply.show(invocation.settings.text("format")));
   if (reply.failure) std::rethrow_exception(reply.failure);

@@ -53,6 +53,8 @@ struct Shape {
   constexpr int outputs(Direction direction) const { return direction == Direction::Forward ? rows : cols; }
   constexpr int inputs(Direction direction) const { return outputs(opposite(direction)); }
   constexpr std::int64_t cells() const { return std::int64_t{rows} * cols; }
+  /// A cell's place in row-major order.
+  constexpr std::size_t place(Cell cell) const { return static_cast<std::size_t>(cell.row) * cols + cell.col; }
   bool operator==(const Shape&) const = default;
 };
 

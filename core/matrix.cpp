@@ -40,6 +40,19 @@ Matrix Matrix::block(Cell corner, Shape shape) const {
   return result;
 }
 
+void Matrix::put(Cell corner, const Matrix& part) {
+  for (int i = 0; i < part.rows(); ++i) std::ranges::copy(part.row(i), &(*this)(corner.row + i, corner.col));
+}
+
+std::vector<Cell> all_cells(Shape shape) {
+  std::vector<Cell> cells;
+  cells.reserve(shape.cells());
+  for (int row = 0; row < shape.rows; ++row) {
+    for (int col = 0; col < shape.cols; ++col) cells.push_back({row, col});
+  }
+  return cells;
+}
+
 Matrix Matrix::without_rows(const std::set<int>& left_out) const {
   Matrix rest(0, cols());
   for (int i = 0; i < rows(); ++i) {

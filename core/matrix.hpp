@@ -33,6 +33,8 @@ class Matrix {
   Matrix transposed() const;
   /// The part of this shape whose first cell is `corner`.
   Matrix block(Cell corner, Shape shape) const;
+  /// Replaces the part whose first cell is `corner`.
+  void put(Cell corner, const Matrix& part);
   Matrix without_rows(const std::set<int>& left_out) const;
   /// Adds the rows of `below`. A matrix without rows takes its width.
   void append(const Matrix& below);
@@ -51,6 +53,9 @@ class Matrix {
   Shape shape_;
   std::vector<float> values_;
 };
+
+/// Those of a tile of this shape, row by row.
+std::vector<Cell> all_cells(Shape shape);
 
 /// One use of the analog tile, with a digital gain on each line. An empty list of gains means 1.
 struct GainPass {

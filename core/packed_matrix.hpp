@@ -18,6 +18,10 @@ class PackedMatrix {
   float operator[](Cell cell) const {
     return panels_.forward[slot(Direction::Forward, cell.row, cell.col)].values[cell.row % kPanel];
   }
+  void set(Cell cell, float weight) {
+    for (const Direction d : kDirections)
+      panels_[d][slot(d, cell.output(d), cell.input(d))].values[cell.output(d) % kPanel] = weight;
+  }
   Matrix unpacked() const;
 
   /// One probe a row in, one product a row out. A probe's product does not depend on the rest of its batch.

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <functional>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "core/error.hpp"
 #include "io/files.hpp"
@@ -132,6 +133,40 @@ Tensor chosen_tensor(const Checkpoint& checkpoint, const std::string& wanted) {
   return decode(name, contents.tensors.at(name), checkpoint);
 }
 
+Checkpoint on_disk(const std::filesystem::path& path) {
+  check_input_file(path);
+  const auto read = [path, stream = std::make_shared<std::ifstream>(path, std::ios::binary)](std::int64_t start,
+                                                                                             std::int64_t count) {
+    std::string bytes(count, '\0');
+    if (!stream->seekg(start).read(bytes.data(), count)) refuse_damage(path, "it could not be read to its end");
+    return bytes;
+  };
+  return {path, static_cast<std::int64_t>(file_size(path)), read};
+}
+
+/// For each tensor, the name of its file.
+std::map<std::string, std::string> read_shard_index(const std::filesystem::path& index) {
+  const std::string text = read_text_file(index, 2 * kLargestHeaderBytes);
+  if (const auto excess = json_excess(text, kHeaderLimits))
+    refuse("{}: it {}, the limit. List fewer tensors.", index.string(), *excess);
+  try {
+    return Json::parse(text).at("weight_map").get<std::map<std::string, std::string>>();
+  } catch (const Json::exception&) {
+    refuse_damage(index, "it has no weight_map of tensors and their files");
+  }
+}
+
+std::filesystem::path shard_file(const std::filesystem::path& index, const std::string& tensor,
+                                 const std::filesystem::path& shard) {
+  if (shard.has_parent_path())
+    refuse("{}: its shard {} is not beside it. Name that file itself.", index.string(), excerpt(shard.string()));
+  std::filesystem::path file = index.parent_path() / shard;
+  if (std::error_code absent; !is_regular_file(file, absent))
+    refuse("{}: tensor {} is in {}, which is missing. Put it beside the index.", index.string(), excerpt(tensor),
+           excerpt(shard.string()));
+  return file;
+}
+
 }  // namespace
 
 bool is_safetensors(std::string_view bytes) {
@@ -152,37 +187,28 @@ Tensor parse_safetensor(std::string_view bytes, const std::string& wanted, const
 }
 
 Tensor read_safetensor(const std::filesystem::path& path, const std::string& wanted) {
-  check_input_file(path);
-  std::ifstream stream(path, std::ios::binary);
-  const auto read = [&](std::int64_t start, std::int64_t count) {
-    std::string bytes(count, '\0');
-    if (!stream.seekg(start).read(bytes.data(), count)) refuse_damage(path, "it could not be read to its end");
-    return bytes;
-  };
-  return chosen_tensor({path, static_cast<std::int64_t>(file_size(path)), read}, wanted);
+  return chosen_tensor(on_disk(path), wanted);
+}
+
+std::map<std::string, TensorPlace> list_safetensors(const std::filesystem::path& path) {
+  std::set<std::filesystem::path> files{path};
+  if (is_shard_index(path)) {
+    files.clear();
+    for (const auto& [tensor, shard] : read_shard_index(path)) files.insert(shard_file(path, tensor, shard));
+  }
+  std::map<std::string, TensorPlace> places;
+  for (const std::filesystem::path& file : files) {
+    for (const auto& [name, stored] : parse_contents(on_disk(file)).tensors) places[name] = {file, stored.shape};
+  }
+  return places;
 }
 
 bool is_shard_index(const std::filesystem::path& path) { return path.string().ends_with(".safetensors.index.json"); }
 
 Shard find_shard(const std::filesystem::path& index, const std::string& wanted) {
-  const std::string text = read_text_file(index, 2 * kLargestHeaderBytes);
-  if (const auto excess = json_excess(text, kHeaderLimits))
-    refuse("{}: it {}, the limit. List fewer tensors.", index.string(), *excess);
-  std::map<std::string, std::string> shards;
-  try {
-    Json::parse(text).at("weight_map").get_to(shards);
-  } catch (const Json::exception&) {
-    refuse_damage(index, "it has no weight_map of tensors and their files");
-  }
+  const std::map<std::string, std::string> shards = read_shard_index(index);
   const std::string name = choose_tensor(keys_of(shards), wanted, index);
-  const std::filesystem::path shard = shards.at(name);
-  if (shard.has_parent_path())
-    refuse("{}: its shard {} is not beside it. Name that file itself.", index.string(), excerpt(shard.string()));
-  const std::filesystem::path file = index.parent_path() / shard;
-  if (std::error_code absent; !is_regular_file(file, absent))
-    refuse("{}: tensor {} is in {}, which is missing. Put it beside the index.", index.string(), excerpt(name),
-           excerpt(shard.string()));
-  return {file, name};
+  return {shard_file(index, name, shards.at(name)), name};
 }
 
 }  // namespace fewread::io

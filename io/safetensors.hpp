@@ -22,6 +22,14 @@ Tensor parse_safetensor(std::string_view bytes, const std::string& wanted, const
 /// The same from an ordinary file of any size, of which only the header and that tensor are read.
 Tensor read_safetensor(const std::filesystem::path& path, const std::string& wanted);
 
+struct TensorPlace {
+  std::filesystem::path file;
+  std::vector<std::int64_t> shape;
+};
+
+/// Every tensor of an ordinary file, or of all the files that an index lists. Only headers are read.
+std::map<std::string, TensorPlace> list_safetensors(const std::filesystem::path& path);
+
 /// A checkpoint of several files lists them in NAME.safetensors.index.json.
 bool is_shard_index(const std::filesystem::path& path);
 

@@ -27,18 +27,22 @@ void validate(const Network& network) {
   }
 }
 
-std::vector<Placement> map_to_tiles(const Network& network, Shape tile) {
+std::vector<Placement> map_to_tiles(int layer, Shape whole, Shape tile) {
   if (tile.rows < 1 || tile.cols < 1) throw std::invalid_argument("a tile needs rows and columns");
   std::vector<Placement> placements;
-  for (int layer = 0; layer < network.layers.size(); ++layer) {
-    const Shape whole = network.layers[layer].weights.shape();
-    for (int row = 0; row < whole.rows; row += tile.rows) {
-      for (int col = 0; col < whole.cols; col += tile.cols) {
-        const Shape shape{std::min(tile.rows, whole.rows - row), std::min(tile.cols, whole.cols - col)};
-        placements.push_back({layer, {row, col}, shape});
-      }
+  for (int row = 0; row < whole.rows; row += tile.rows) {
+    for (int col = 0; col < whole.cols; col += tile.cols) {
+      const Shape shape{std::min(tile.rows, whole.rows - row), std::min(tile.cols, whole.cols - col)};
+      placements.push_back({layer, {row, col}, shape});
     }
   }
+  return placements;
+}
+
+std::vector<Placement> map_to_tiles(const Network& network, Shape tile) {
+  std::vector<Placement> placements;
+  for (int layer = 0; layer < network.layers.size(); ++layer)
+    std::ranges::copy(map_to_tiles(layer, network.layers[layer].weights.shape(), tile), std::back_inserter(placements));
   return placements;
 }
 
@@ -48,10 +52,7 @@ Matrix get_tile(const Network& network, const Placement& placement) {
 
 void put_tile(Network& network, const Placement& placement, const Matrix& weights) {
   if (weights.shape() != placement.shape) throw std::invalid_argument("the weights do not have the tile's shape");
-  Matrix& whole = network.layers.at(placement.layer).weights;
-  for (int row = 0; row < weights.rows(); ++row) {
-    std::ranges::copy(weights.row(row), &whole(placement.corner.row + row, placement.corner.col));
-  }
+  network.layers.at(placement.layer).weights.put(placement.corner, weights);
 }
 
 }  // namespace fewread::nn

@@ -54,7 +54,9 @@ struct Placement {
 
 inline constexpr Shape kDefaultTile{256, 256};
 
-/// By layer, then by rows, then by columns. The tiles at a layer's lower and right edges may be smaller.
+/// By rows, then by columns. The tiles at the layer's lower and right edges may be smaller.
+std::vector<Placement> map_to_tiles(int layer, Shape whole, Shape tile);
+/// The same for one layer after another.
 std::vector<Placement> map_to_tiles(const Network& network, Shape tile = kDefaultTile);
 
 Matrix get_tile(const Network& network, const Placement& placement);

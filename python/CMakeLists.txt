@@ -14,10 +14,10 @@ set_target_properties(fewread_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT
 install(TARGETS fewread_python LIBRARY DESTINATION . COMPONENT python EXCLUDE_FROM_ALL)
 
 # Links give the build folder a wheel's layout, so that PYTHONPATH=build/python imports the sources as they stand.
-file(MAKE_DIRECTORY ${package}/bin ${package}/share)
+file(MAKE_DIRECTORY ${package}/torch ${package}/bin ${package}/share)
 file(CREATE_LINK ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/fewread ${package}/bin/fewread SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/data ${package}/share/fewread SYMBOLIC)
-file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/fewread fewread/*.py fewread/*.pyi fewread/py.typed)
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/fewread fewread/*.py fewread/torch/*.py fewread/*.pyi fewread/py.typed)
 foreach(file ${files})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/fewread/${file} ${package}/${file} SYMBOLIC)
 endforeach()

@@ -16,4 +16,9 @@ api::Caller caller_with(const nb::list& declarations);
 /// From a declaration of fewread/_parts.py.
 void add_part(nb::handle declaration, api::OwnParts& parts);
 
+/// From a declaration of fewread/_network.py.
+std::shared_ptr<const studies::Network> network_of(nb::handle declaration);
+/// Loads each task once.
+decltype(api::OwnParts::load_task) task_loader();
+
 }  // namespace fewread::python

@@ -80,7 +80,12 @@ api::Caller caller_with(const nb::list& declarations) {
                            nb::module_::import_("sys").attr("stderr").attr("write")(text_of("fewread: " + news + "\n"));
                          },
                      .takes_arrays = true};
+  caller.parts.load_task = task_loader();
   for (const nb::handle declaration : declarations) {
+    if (nb::hasattr(declaration, "layers")) {
+      caller.parts.network = network_of(declaration);
+      continue;
+    }
     const auto name = nb::cast<std::string>(declaration.attr("name"));
     if (!caller.decoders.emplace(name, nb::cast<std::string>(declaration.attr("hash"))).second)
       refuse("there is already a method called {}. Give yours another name.", excerpt(name));

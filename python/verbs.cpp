@@ -2,6 +2,7 @@
 #include <nanobind/stl/map.h>
 
 #include "api/catalogue.hpp"
+#include "api/command_line.hpp"
 #include "core/interrupt.hpp"
 #include "python/bindings.hpp"
 #include "python/readers.hpp"
@@ -102,6 +103,25 @@ nb::dict call_verb(const std::string& name, const std::vector<std::string>& argu
   return parts;
 }
 
+/// As the command does it. Prints the result, and returns the exit status.
+int run_command(const std::vector<std::string>& words) {
+  api::Caller caller = caller_with({});
+  caller.takes_arrays = false;
+  std::string text;
+  const api::Reply reply = without_gil([&] {
+    const api::Offering offering(caller.parts);
+    const api::Verb verb = api::find_verb(words.at(0), api::verbs());
+    api::Invocation invocation = api::parse_command_line(verb, {words.begin() + 1, words.end()});
+    invocation.caller = caller;
+    api::Reply done = api::call(verb, invocation);
+    text = done.show(invocation.settings.text("format"));
+    return done;
+  });
+  nb::module_::import_("sys").attr("stdout").attr("write")(text_of(studies::is_first_rank() ? text : ""));
+  if (reply.failure) std::rethrow_exception(reply.failure);
+  return static_cast<int>(reply.status);
+}
+
 Settings mma_settings(const TextMap& flags) {
   static const api::Verb mma = api::find_verb("mma", api::verbs());
   const Settings settings = api::invocation_of(mma, {}, flags).settings;
@@ -133,6 +153,7 @@ struct HeldInput {
 void bind_verbs(nb::module_& module) {
   module.def("call", call_verb, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
              nb::arg().none());
+  module.def("command", run_command);
   const nb::class_<HeldInput> held(module, "HeldInput");
   module.def("hold_input", [](const std::string& name, const nb::bytes& bytes) {
     return HeldInput{io::hold_input(name, {bytes.c_str(), bytes.size()})};

@@ -19,39 +19,48 @@ DeviceDraws::DeviceDraws(const chip::Blueprint& blueprint, Stream stream, bool t
       // A tile is programmed at the reference temperature, and warms up afterwards.
       gain_at_full_rise_(thermal && age_ > 0 ? static_cast<float>(devices_.law->warming.gain_at_full_rise) : 0),
       z_programming_(blueprint.shape().cols),
-      z_(z_programming_),
-      programmed_(z_),
-      held_(z_),
-      seen_(z_) {}
+      z_drift_(z_programming_),
+      z_flicker_(devices_.flicker ? z_programming_.size() : 0) {}
 
-void DeviceDraws::to_weights(std::span<float> conductances, int row) const {
+void DeviceDraws::to_weights(std::span<float> conductances, std::span<const float> rise) const {
   const float low = blueprint_.lowest_value();
   const float g_min = devices_.law->g_min;
   const float slope = blueprint_.weight_per_conductance();
   for (float& value : conductances) value = low + (value - g_min) * slope;
   const float gain = gain_at_full_rise_;
   if (gain == 0) return;
-  const std::span<const float> rise = field_.row(row);
   for (size_t j = 0; j < conductances.size(); ++j) conductances[j] *= 1 + gain * rise[j];
 }
 
-void DeviceDraws::compute(int plane, int index, int row) {
+void DeviceDraws::draw(int plane, int index, int row, std::span<float> z_programming, std::span<float> z_drift,
+                       std::span<float> z_flicker) const {
   const int place = (index * 2 + plane) * blueprint_.shape().rows + row;
-  if (devices_.programming_error || devices_.drift_by(age_))
-    programming_stream_.child(place).fill_normal(z_programming_);
-  if (devices_.drift_by(age_)) {
-    drift_stream_.child(place).fill_normal(z_);
-    if (!field_.empty() && !thermal_) add_scaled(z_, 1, field_.row(row));
-  }
-  devices_.hold(blueprint_.targets(plane).row(row), z_programming_, z_,
-                thermal_ ? age_ * devices_.law->warming.acceleration : age_, programmed_, held_);
+  if (!z_programming.empty()) programming_stream_.child(place).fill_normal(z_programming);
+  if (!z_flicker.empty()) flicker_stream_.child(place).fill_normal(z_flicker);
+  if (z_drift.empty()) return;
+  drift_stream_.child(place).fill_normal(z_drift);
+  if (!field_.empty() && !thermal_) add_scaled(z_drift, 1, field_.row(row));
+}
+
+void DeviceDraws::settle(const Batch& batch, double age) {
+  for (std::vector<float>* values : {&programmed_, &held_, &seen_}) values->resize(batch.targets.size());
+  devices_.hold(batch.targets, batch.z_programming, batch.z_drift,
+                thermal_ ? age * devices_.law->warming.acceleration : age, programmed_, held_);
   if (devices_.flicker) {
-    devices_.law->flicker(programmed_, age_, seen_);
-    flicker_stream_.child(place).fill_normal(z_);
-    for (size_t j = 0; j < seen_.size(); ++j) seen_[j] = std::max(held_[j] * (1 + seen_[j] * z_[j]), 0.0F);
-    to_weights(seen_, row);
+    devices_.law->flicker(programmed_, age, seen_);
+    for (size_t j = 0; j < seen_.size(); ++j) seen_[j] = std::max(held_[j] * (1 + seen_[j] * batch.z_flicker[j]), 0.0F);
+    to_weights(seen_, batch.rise);
   }
-  to_weights(held_, row);
+  to_weights(held_, batch.rise);
+}
+
+void DeviceDraws::compute(int plane, int index, int row) {
+  const auto only_if = [](bool needed, std::span<float> z) { return z.first(needed ? z.size() : 0); };
+  draw(plane, index, row, only_if(devices_.programming_error || devices_.drift_by(age_), z_programming_),
+       only_if(devices_.drift_by(age_), z_drift_), z_flicker_);
+  settle({blueprint_.targets(plane).row(row), z_programming_, z_drift_, z_flicker_,
+          thermal_ ? field_.row(row) : std::span<const float>()},
+         age_);
 }
 
 Matrix DeviceDraws::weights(bool as_seen, std::vector<Matrix>* planes) {

@@ -19,7 +19,22 @@ class DeviceDraws {
   /// The blueprint and the scenario's field must outlive this. A `thermal` field is one of temperature.
   DeviceDraws(const chip::Blueprint& blueprint, Stream stream, bool thermal, const Matrix& field, Moment moment);
 
-  /// Works out device `index` of `plane` for each cell of a row.
+  /// Of some devices: what they were programmed to, in uS, their standard normal draws, and their share of the
+  /// temperature's rise.
+  struct Batch {
+    chip::DeviceLaw::In targets, z_programming, z_drift, z_flicker, rise;
+  };
+
+  const chip::Blueprint& blueprint() const { return blueprint_; }
+  double age() const { return age_; }
+  /// Of the temperature; empty for none.
+  std::span<const float> rise() const { return thermal_ ? field_.values() : std::span<const float>(); }
+  /// The draws of device `index` of `plane` for each cell of a row. A span that is empty is left out.
+  void draw(int plane, int index, int row, std::span<float> z_programming, std::span<float> z_drift,
+            std::span<float> z_flicker) const;
+  /// Works out devices that were programmed this many seconds ago.
+  void settle(const Batch& batch, double age);
+  /// The two together, for devices as the blueprint has them.
   void compute(int plane, int index, int row);
   /// The values that those devices hold, in the units of the weights.
   std::span<const float> held() const { return held_; }
@@ -31,7 +46,7 @@ class DeviceDraws {
   Matrix weights(bool as_seen, std::vector<Matrix>* planes = nullptr);
 
  private:
-  void to_weights(std::span<float> conductances, int row) const;
+  void to_weights(std::span<float> conductances, std::span<const float> rise) const;
 
   const chip::Blueprint& blueprint_;
   const chip::Devices& devices_;
@@ -43,7 +58,8 @@ class DeviceDraws {
   double age_;
   float gain_at_full_rise_;  ///< less 1
   std::vector<float> z_programming_;
-  std::vector<float> z_;
+  std::vector<float> z_drift_;
+  std::vector<float> z_flicker_;
   std::vector<float> programmed_;
   std::vector<float> held_;
   std::vector<float> seen_;

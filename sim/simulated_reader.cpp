@@ -1,5 +1,7 @@
 #include "sim/simulated_reader.hpp"
 
+#include <utility>
+
 #include "sim/reading.hpp"
 
 namespace fewread::sim {
@@ -11,6 +13,7 @@ Matrix SimulatedReader::measure(Direction direction, const Matrix& probes, int r
   std::vector<NoiseAddress> noise;
   noise.reserve(probes.rows());
   for (int p = 0; p < probes.rows(); ++p) noise.push_back({stream_, reads() + std::int64_t{p} * repeats});
+  if (std::exchange(writes_seen_, tile_.writes()) != tile_.writes()) probes_read_ = 0;
   probes_read_ += probes.rows();
   return read_tile(tile_, probes, {direction, repeats, noise, separate_slices_, probes_read_ - probes.rows()});
 }

@@ -35,7 +35,8 @@ class SimulatedReader final : public Reader {
   int separate_slices_;
   Both<int> repeats_{1, 1};
   Both<double> phases_;
-  std::int64_t probes_read_ = 0;
+  std::int64_t probes_read_ = 0;  ///< since the tile was last written
+  std::int64_t writes_seen_ = 0;
 };
 
 }  // namespace fewread::sim

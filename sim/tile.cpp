@@ -1,7 +1,6 @@
 #include "sim/tile.hpp"
 
 #include <functional>
-#include <set>
 
 #include "core/lists.hpp"
 #include "core/vector_math.hpp"
@@ -44,22 +43,43 @@ void Tile::set_cell_noise(double noise) {
 
 chip::Crossbar Tile::wired_devices(bool as_seen) const {
   std::vector<Matrix> planes;
-  const Matrix weights = devices().weights(as_seen, blueprint_->chip().wires.solved() ? &planes : nullptr);
+  const Matrix weights = device_weights(as_seen, blueprint_->chip().wires.solved() ? &planes : nullptr);
   return blueprint_->wired(weights, std::move(planes));
 }
 
 void Tile::set_moment(Moment moment) {
   moment_ = moment;
   for (Tile& slice : slices_) slice.set_moment(moment);
+  if (written_) written_->set_moment(devices(stream_));
   if (!blueprint_->ideal()) healthy_ = std::make_shared<chip::Crossbar>(wired_devices(true));
   update_faults(0);
+}
+
+void Tile::write(std::span<const Cell> cells, const Matrix& values, Stream stream) {
+  ++writes_;
+  const int planes = blueprint_->layout().planes();
+  for (int slice = 0; slice < std::ssize(slices_); ++slice) {
+    slices_[slice].write(cells, values.block({slice * planes, 0}, {planes, values.cols()}),
+                         stream.child("slice").child(slice));
+  }
+  if (slices_.empty()) {
+    if (!written_) written_.emplace(devices(stream_));
+    written_->write(cells, values, devices(stream), stream.key());
+    // A copy of the tile may share the crossbar.
+    if (healthy_.use_count() != 1 || healthy_->arrays() || 8 * std::ssize(cells) > blueprint_->shape().cells()) {
+      healthy_ = std::make_shared<chip::Crossbar>(wired_devices(true));
+    } else {
+      for (const Cell cell : cells) healthy_->set(cell, written_->weight(cell, true));
+    }
+  }
+  update_faults(0, true);
 }
 
 void Tile::rewire() {
   if (healthy().arrays()) arrays_ = std::make_shared<chip::WiredArrays>(healthy().arrays(), changes_);
 }
 
-void Tile::update_faults(size_t first) {
+void Tile::update_faults(size_t first, bool only_written) {
   if (!slices_.empty()) {
     // Each slice has its own faults in the same order.
     std::vector<size_t> met(slices_.size());
@@ -71,14 +91,18 @@ void Tile::update_faults(size_t first) {
   }
   const chip::CellLayout& layout = blueprint_->layout();
   std::optional<DeviceDraws> drawn;
-  if (!blueprint_->ideal()) drawn.emplace(devices());
+  if (!blueprint_->ideal() && !written_) drawn.emplace(devices(stream_));
   changes_.resize(faults_.size());
   for (size_t f = first; f < faults_.size(); ++f) {
     Fault& fault = faults_[f];
+    if (only_written && written_ && !written_->in_latest_write(fault.cell)) continue;
     const StuckMode mode = layout.mode(fault.device, blueprint_->rails());
     float held = layout.target(mode.plane, blueprint_->weights()[fault.cell]);
     float seen = held;
-    if (drawn) {
+    if (written_) {
+      held = written_->device(mode.plane, fault.device.index, fault.cell, false);
+      seen = written_->device(mode.plane, fault.device.index, fault.cell, true);
+    } else if (drawn) {
       drawn->compute(mode.plane, fault.device.index, fault.cell.row);
       held = drawn->held()[fault.cell.col];
       seen = drawn->seen()[fault.cell.col];
@@ -90,17 +114,18 @@ void Tile::update_faults(size_t first) {
 }
 
 void Tile::stick(const std::vector<Fault>& faults) {
-  std::set<Cell> stuck;
-  for (const Fault& fault : faults_) stuck.insert(fault.cell);
+  const size_t before = faults_.size();
+  std::vector<bool> stuck(before > 0 ? blueprint_->shape().cells() : 0);
+  for (const Fault& fault : faults_) stuck[blueprint_->shape().place(fault.cell)] = true;
   for (const Fault& fault : faults) {
-    if (!stuck.contains(fault.cell)) faults_.push_back(fault);
+    if (before == 0 || !stuck[blueprint_->shape().place(fault.cell)]) faults_.push_back(fault);
   }
   for (int slice = 0; slice < std::ssize(slices_); ++slice) {
     std::vector<Fault> own = faults_;
     std::erase_if(own, [&](const Fault& fault) { return fault.device.slice != slice; });
     slices_[slice].stick(own);
   }
-  update_faults(stuck.size());
+  update_faults(before);
 }
 
 void Tile::remove_faults(const auto& matches) {
@@ -133,7 +158,7 @@ Matrix Tile::sum_of_slices(const auto& matrix_of) const {
 Matrix Tile::weights() const {
   if (!slices_.empty()) return sum_of_slices(std::mem_fn(&Tile::weights));
   if (!blueprint_->chip().devices.flicker) return seen_weights();
-  Matrix now = devices().weights(false);
+  Matrix now = device_weights(false);
   for (const Fault& fault : faults_) now[fault.cell] += fault.deviation;
   return now;
 }

@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
-#include "sim/device_draws.hpp"
 #include "sim/faults.hpp"
+#include "sim/written_devices.hpp"
 
 namespace fewread::sim {
 
@@ -41,6 +41,10 @@ class Tile {
   void remap(Cell cell);
   /// The same for a row (sensed forward) or a column.
   void remap(Direction sensed, int line);
+  /// Programs cells anew, as a Writer does. They take the draws of `stream`, and their drift starts again.
+  void write(std::span<const Cell> cells, const Matrix& values, Stream stream);
+  /// How often that was done.
+  std::int64_t writes() const { return writes_; }
 
   /// The products at this check, with 1/f noise and IR drop, but no read noise and no converters.
   /// `earlier` is as in WiredArrays::multiply. The weights must not be sliced.
@@ -54,13 +58,17 @@ class Tile {
   Matrix inference_weights(bool as_seen) const;
 
  private:
-  DeviceDraws devices() const {
-    return {*blueprint_, stream_, scenario_.kind == chip::Scenario::Kind::Temperature, field_, moment_};
+  DeviceDraws devices(Stream stream) const {
+    return {*blueprint_, stream, scenario_.kind == chip::Scenario::Kind::Temperature, field_, moment_};
+  }
+  Matrix device_weights(bool as_seen, std::vector<Matrix>* planes = nullptr) const {
+    return written_ ? written_->weights(as_seen, planes) : devices(stream_).weights(as_seen, planes);
   }
   const chip::Crossbar& healthy() const { return healthy_ ? *healthy_ : blueprint_->crossbar(); }
   chip::Crossbar wired_devices(bool as_seen) const;
   void draw_channels();
-  void update_faults(size_t first);
+  /// Those from `first` on, or only those in the cells that were just written.
+  void update_faults(size_t first, bool only_written = false);
   void rewire();
   /// The weights that each slice's matrix adds up to.
   Matrix sum_of_slices(const auto& matrix_of) const;
@@ -72,7 +80,9 @@ class Tile {
   Matrix field_;
   chip::ReadNoise noise_ = blueprint_->chip().noise;
   Moment moment_;
-  std::shared_ptr<const chip::Crossbar> healthy_;  ///< as seen at this check; null for ideal cells
+  std::optional<WrittenDevices> written_;  ///< none until the first write
+  std::int64_t writes_ = 0;
+  std::shared_ptr<chip::Crossbar> healthy_;  ///< as seen at this check; null where that is the blueprint's
   std::vector<Fault> faults_;
   std::vector<chip::Change> changes_;  ///< for each fault, from healthy(): a stuck device has no 1/f noise
   std::shared_ptr<const chip::WiredArrays> arrays_;  ///< with those changes, where the wires are solved

@@ -11,7 +11,7 @@ LAYERS = [
     {"core"},
     {"io", "gpu"},
     {"chip", "report"},
-    {"sim", "decoders", "drift", "nn"},
+    {"sim", "decoders", "drift", "repair", "nn"},
     {"studies"},
     {"claims"},
     {"api"},
@@ -22,6 +22,7 @@ NARROWER = {
     "sim": {"core", "chip"},
     "decoders": {"core"},  # so a decoder can name neither the truth nor the chip as built
     "drift": {"core"},
+    "repair": {"core", "chip"},  # it is given the chip as believed, and cannot name the truth
     "cli": {"core", "api"},
     "python": {"core", "api"},
 }
@@ -104,5 +105,5 @@ def test_a_verb_prints_nothing_and_python_starts_no_process():
     for folder in ("api", "health", "claims", "studies"):
         for path, text in sources_in(folder).items():
             assert not re.search(r"fmt::print\(\s*\"|std::cout|\bstdout\b", text), path
-    for path in (ROOT / "python" / "fewread").glob("*.py"):
+    for path in (ROOT / "python" / "fewread").rglob("*.py"):
         assert not re.search(r"subprocess|tempfile|os\.system|os\.popen", path.read_text("utf-8")), path

@@ -22,6 +22,9 @@ constexpr int kBasis = kFieldDegree + 1;
 /// weights and alone, and the curve.
 constexpr int kRegressors = 2 * kBasis + 1;
 
+/// The place of entry (a, b) in a symmetric matrix of which one triangle is stored.
+constexpr int in_triangle(int a, int b) { return a >= b ? a * (a + 1) / 2 + b : b * (b + 1) / 2 + a; }
+
 Eigen::Map<const RowMajor> view(const Matrix& matrix) { return {matrix.values().data(), matrix.rows(), matrix.cols()}; }
 
 /// What one line's reads say of one of its own terms, with its others summed out.
@@ -89,7 +92,7 @@ class LinearModel::Side {
   /// would if its noise were Student's t.
   void add_likelihood(Quadratic& sum) const {
     const MatrixXf regressors = whitener_ * regressors_;
-    MatrixXf informations(kRegressors * kRegressors, lines_);
+    MatrixXd informations(in_triangle(kRegressors, 0), lines_);
     MatrixXf scores(kRegressors, lines_);
     MatrixXf both(whitener_.rows(), kRegressors + 1);
     for (int line = 0; line < lines_; ++line) {
@@ -107,22 +110,23 @@ class LinearModel::Side {
         }
       }
       const auto weight = static_cast<float>(line_weight(both.col(kRegressors).squaredNorm()));
-      const MatrixXf gram = weight * both.transpose() * both;
-      informations.col(line) = gram.topLeftCorner(kRegressors, kRegressors).reshaped();
-      scores.col(line) = gram.col(kRegressors).head(kRegressors);
+      for (int a = 0; a < kRegressors; ++a) {
+        scores(a, line) = weight * both.col(a).dot(both.col(kRegressors));
+        for (int b = 0; b <= a; ++b) informations(in_triangle(a, b), line) = weight * both.col(a).dot(both.col(b));
+      }
     }
     // A term is one regressor times one polynomial over the sensed lines, so these products hold every sum.
-    MatrixXf pairs(lines_, kBasis * kBasis);
-    for (int a = 0; a < kBasis * kBasis; ++a)
-      pairs.col(a) = sensed_.row(a / kBasis).cwiseProduct(sensed_.row(a % kBasis));
-    const MatrixXd information = informations.cast<double>() * pairs.cast<double>();
+    MatrixXd pairs(lines_, in_triangle(kBasis, 0));
+    for (const auto [a, b] : all_cells({kBasis, kBasis}))
+      pairs.col(in_triangle(a, b)) = sensed_.row(a).cwiseProduct(sensed_.row(b)).cast<double>();
+    const MatrixXd information = informations * pairs;
     const MatrixXf score = scores * sensed_.transpose();
     for (int s = 0; s < sum.score.size(); ++s) {
       const auto [regressor, degree] = place_of(s);
       sum.score[s] += score(regressor, degree);
       for (int t = 0; t < sum.score.size(); ++t) {
         const auto [other, other_degree] = place_of(t);
-        sum.information(s, t) += information(regressor * kRegressors + other, degree * kBasis + other_degree);
+        sum.information(s, t) += information(in_triangle(regressor, other), in_triangle(degree, other_degree));
       }
     }
   }

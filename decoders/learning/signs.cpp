@@ -14,6 +14,7 @@ namespace {
 /// These two bound the cost. What this many reads and lines do not show is too small to harm a check.
 constexpr int kMostTestedReads = 16;
 constexpr int kTestedLines = 64;
+constexpr double kOverlapOfRepeat = 0.99;
 
 /// Less the gain and the shift that all the outputs share, and then in units of their mean size. Returns that size.
 float standardise(std::vector<float>& residuals, std::span<const float> expected) {
@@ -66,6 +67,15 @@ void Signs::add(Direction d, std::span<const float> probe, std::span<const float
       seen_[each].offsets.resize(seen_[each].basis.cols());
     }
   }
+  // Probes that overlap share their faults and their cells' fixed errors. A repeat would count those twice in every
+  // test, and any overlap would make them pass for a channel's.
+  const auto overlaps = [&](const Matrix& earlier, double most) {
+    for (int p = 0; p < earlier.rows(); ++p) {
+      if (std::pow(dot(earlier.row(p), probe), 2) > most * most * energy(earlier.row(p)) * energy(probe)) return true;
+    }
+    return false;
+  };
+  if (overlaps(own.probes, kOverlapOfRepeat)) return;
   std::vector<float> residuals(outputs.begin(), outputs.end());
   add_scaled(residuals, -1, expected);
   const float size = standardise(residuals, expected);
@@ -83,11 +93,7 @@ void Signs::add(Direction d, std::span<const float> probe, std::span<const float
     own.shifts += profile.z() * profile.z();
   }
 
-  // Probes that overlap share their faults and their cells' fixed errors, which would pass for a channel's.
-  for (int p = 0; p < own.probes.rows(); ++p) {
-    if (std::pow(dot(own.probes.row(p), probe), 2) > kOverlap * kOverlap * energy(own.probes.row(p)) * energy(probe))
-      return;
-  }
+  if (overlaps(own.probes, kOverlap)) return;
   own.probes.append(Matrix({1, static_cast<int>(probe.size())}, {probe.begin(), probe.end()}));
   for (int line = 0; line < lines; ++line) {
     own.gains[line].add(residuals[line] * expected[line] / size);

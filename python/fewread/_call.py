@@ -8,10 +8,13 @@ from . import _core
 from ._interrupt import interruptibly
 from ._keywords import classes_among, flags_of
 from ._named import Named
+from ._network import declared_network
 from ._parts import declarations
 from ._ranks import together
 from ._reading import Reader, Reference, checked_outputs
 from ._results import Record, from_json
+
+TAKE_NETWORKS = ("budget", "drift", "loop", "register", "run", "ledger")
 
 
 def call(
@@ -25,7 +28,8 @@ def call(
 
     `hardware` may be a Reader or a function, and `tile` is what `locate` reads with the Reference that goes with it.
     """
-    own = declarations([*(decoders or ()), *classes_among(options)])
+    own = [*declarations([*(decoders or ()), *classes_among(options)]), *declared_network(options.get("network"))]
+    options = {key: value for key, value in options.items() if key != "network" or verb not in TAKE_NETWORKS}
     source, reference = (tile[0], tile[1]._handle) if tile else (None, None)
     hardware = options.get("hardware")
     if isinstance(hardware, Reader) or callable(hardware):

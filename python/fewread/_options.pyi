@@ -64,8 +64,14 @@ class _Shared4(TypedDict, total=False):
     transposed_read_time: float | str | timedelta | Iterable[float | str | timedelta] | None
     read_energy: float | str | Iterable[float | str] | None
     transposed_read_energy: float | str | Iterable[float | str] | None
+    write_time: float | str | timedelta | Iterable[float | str | timedelta] | None
+    write_energy: float | str | Iterable[float | str] | None
     tiles_at_once: int | Iterable[int] | None
     tiles: int | Iterable[int] | None
+    fault_rate: float | str | Iterable[float | str] | None
+    fault_rate_spread: float | str | Iterable[float | str] | None
+    initial_density: float | str | Iterable[float | str] | None
+    patches: int | Iterable[int] | None
 
 class _Shared5(TypedDict, total=False):
     chip: _Data | Iterable[_Data] | None
@@ -92,28 +98,49 @@ class _Shared6(TypedDict, total=False):
     reference_arithmetic: _Path | Iterable[_Path] | None
 
 class _Shared7(TypedDict, total=False):
-    out: _Path | None
+    model: _Path | None
+    task: Literal["images", "text", "language"] | None
+    samples: int | None
+    analog: _Path | None
+    chips: int | None
 
 class _Shared8(TypedDict, total=False):
-    overwrite: bool | None
+    data: _Data | None
+    images: int | None
 
 class _Shared9(TypedDict, total=False):
+    reads: int | Iterable[int] | None
+    repairs: _Path | Iterable[_Path] | None
+    spending: str | Iterable[str] | None
+    years: float | None
+    corrections: str | type[Correction] | Iterable[str | type[Correction]] | None
+    correction_reads: int | None
+    margin: _Path | None
+    programming: str | Iterable[str] | None
+
+class _Shared10(TypedDict, total=False):
+    out: _Path | None
+
+class _Shared11(TypedDict, total=False):
+    overwrite: bool | None
+
+class _Shared12(TypedDict, total=False):
     format: Literal["text", "csv", "json", "markdown", "latex"] | None
     threads: int | None
     config: _Data | None
     ledger: _Path | None
     runs: _Path | None
 
-class _Shared10(TypedDict, total=False):
+class _Shared13(TypedDict, total=False):
     seed: int | None
 
-class _Shared11(TypedDict, total=False):
+class _Shared14(TypedDict, total=False):
     gpu: _Path | None
 
-class _Shared12(TypedDict, total=False):
+class _Shared15(TypedDict, total=False):
     part: _Path | None
 
-class _Shared13(TypedDict, total=False):
+class _Shared16(TypedDict, total=False):
     unit: _Path | None
     threshold: float | str | None
     coverage: float | str | None
@@ -122,29 +149,26 @@ class _Shared13(TypedDict, total=False):
     date_order: Literal["dmy", "mdy"] | None
     falls: Literal["refuse", "hold", "reset"] | None
 
-class _Shared14(TypedDict, total=False):
-    fault_rate: float | str | Iterable[float | str] | None
-    fault_rate_spread: float | str | Iterable[float | str] | None
-    initial_density: float | str | Iterable[float | str] | None
+class _Shared17(TypedDict, total=False):
     spares: _Path | Iterable[_Path] | None
     spare_kind: str | Iterable[str] | None
 
-class _Shared15(TypedDict, total=False):
+class _Shared18(TypedDict, total=False):
     rails: float | Iterable[float] | None
 
-class _Shared16(TypedDict, total=False):
+class _Shared19(TypedDict, total=False):
     reference: _Data | None
 
-class _Shared17(TypedDict, total=False):
+class _Shared20(TypedDict, total=False):
     gain: float | None
     hardware: str | Reader | Callable[..., Any] | None
     read_timeout: float | str | timedelta | None
 
-class _Shared18(TypedDict, total=False):
+class _Shared21(TypedDict, total=False):
     chip: _Data | None
     tile: int | str | tuple[int, int] | None
 
-class _Shared19(TypedDict, total=False):
+class _Shared22(TypedDict, total=False):
     encoding: Literal["offset", "pair"] | None
     cell: str | type[DeviceLaw] | None
     devices_per_cell: int | None
@@ -168,7 +192,7 @@ class _Shared19(TypedDict, total=False):
     ir_drop: float | None
     age: float | str | timedelta | None
 
-class _Shared20(TypedDict, total=False):
+class _Shared23(TypedDict, total=False):
     believed: _Data | None
     forward_only: bool | None
     sample_and_hold: bool | None
@@ -180,41 +204,39 @@ class _Shared20(TypedDict, total=False):
     visible: float | str | None
     check_interval: float | str | timedelta | None
 
-class _Shared21(TypedDict, total=False):
+class _Shared24(TypedDict, total=False):
     inputs: Literal["signed", "unsigned", "bit-serial"] | None
     inputs_at_once: int | None
     signed_phases: int | None
     iv_curvature: float | None
 
-class _Shared22(TypedDict, total=False):
+class _Shared25(TypedDict, total=False):
     amplitude: float | None
 
-class _Shared23(TypedDict, total=False):
+class _Shared26(TypedDict, total=False):
     repeats: int | None
 
-class _Shared24(TypedDict, total=False):
-    data: _Data | None
-    images: int | None
+class _Shared27(TypedDict, total=False):
     calibration_images: int | None
     precision: Literal["fp32", "tf32", "fp16"] | None
 
-class _Shared25(TypedDict, total=False):
+class _Shared28(TypedDict, total=False):
     backend: Literal["cpu", "cuda"] | None
 
-class _Shared26(TypedDict, total=False):
+class _Shared29(TypedDict, total=False):
     reads: int | None
 
-class _Shared27(TypedDict, total=False):
+class _Shared30(TypedDict, total=False):
     published: bool | None
 
-class _Shared28(TypedDict, total=False):
+class _Shared31(TypedDict, total=False):
     require_pass: bool | None
 
-class _Shared29(TypedDict, total=False):
+class _Shared32(TypedDict, total=False):
     adc_gain_spread: float | str | None
     scenario: _Path | None
 
-class _Shared30(TypedDict, total=False):
+class _Shared33(TypedDict, total=False):
     noise: float | str | None
     baseline: Literal["programmed", "drift-model", "last-check", "commissioned"] | None
     faults: int | None
@@ -230,14 +252,14 @@ class _Shared30(TypedDict, total=False):
     assumed_age: float | str | timedelta | None
     reference_arithmetic: _Path | None
 
-class _Shared31(TypedDict, total=False):
+class _Shared34(TypedDict, total=False):
     design: str | Mapping[str, Any] | None
 
-class _Shared32(TypedDict, total=False):
+class _Shared35(TypedDict, total=False):
     known: _Data | None
     commissioned: _Data | None
 
-class BudgetOptions(_Shared0, _Shared1, _Shared2, _Shared3, _Shared4, _Shared5, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, total=False):
+class BudgetOptions(_Shared0, _Shared1, _Shared2, _Shared3, _Shared4, _Shared5, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, _Shared11, _Shared12, _Shared13, total=False):
     density: float | str | Iterable[float | str] | None
     target_f1: float | str | Iterable[float | str] | None
     max_escape: float | str | Iterable[float | str] | None
@@ -245,7 +267,7 @@ class BudgetOptions(_Shared0, _Shared1, _Shared2, _Shared3, _Shared4, _Shared5, 
     max_instances: int | None
     one_age: bool | None
 
-class CertifyOptions(_Shared7, _Shared9, _Shared10, _Shared11, _Shared12, _Shared13, total=False):
+class CertifyOptions(_Shared10, _Shared12, _Shared13, _Shared14, _Shared15, _Shared16, total=False):
     gpu_report: _Data | None
     kernel_log: _Data | None
     fault_map: _Data | None
@@ -263,19 +285,20 @@ class CertifyOptions(_Shared7, _Shared9, _Shared10, _Shared11, _Shared12, _Share
     find: _Path | None
     replay: _Data | None
 
-class ChipOptions(_Shared1, _Shared2, _Shared3, _Shared4, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, _Shared14, _Shared15, total=False):
+class ChipOptions(_Shared1, _Shared2, _Shared3, _Shared4, _Shared6, _Shared10, _Shared11, _Shared12, _Shared13, _Shared17, _Shared18, total=False):
     gain: float | Iterable[float] | None
     amplitude: float | Iterable[float] | None
 
-class CommissionOptions(_Shared7, _Shared8, _Shared9, _Shared10, _Shared15, _Shared16, _Shared17, _Shared18, _Shared19, _Shared20, _Shared21, _Shared22, _Shared23, total=False): ...
+class CommissionOptions(_Shared10, _Shared11, _Shared12, _Shared13, _Shared18, _Shared19, _Shared20, _Shared21, _Shared22, _Shared23, _Shared24, _Shared25, _Shared26, total=False): ...
 
-class DriftOptions(_Shared2, _Shared3, _Shared5, _Shared7, _Shared8, _Shared9, _Shared10, _Shared24, _Shared25, _Shared26, _Shared27, total=False):
+class DriftOptions(_Shared2, _Shared3, _Shared5, _Shared7, _Shared8, _Shared10, _Shared11, _Shared12, _Shared13, _Shared27, _Shared28, _Shared29, _Shared30, total=False):
+    programming: Literal["plain", "feedback"] | None
     methods: str | type[Correction] | Iterable[str | type[Correction]] | None
     scenarios: _Path | Iterable[_Path] | None
     ages: float | str | timedelta | Iterable[float | str | timedelta] | None
     mode: Literal["weight-space", "converters"] | None
 
-class FitDeviceOptions(_Shared7, _Shared8, _Shared9, _Shared10, total=False):
+class FitDeviceOptions(_Shared10, _Shared11, _Shared12, _Shared13, total=False):
     targets: _Data | None
     times: float | str | timedelta | Iterable[float | str | timedelta] | None
     unit: Literal["nS", "uS", "mS", "S", "ohm", "kohm", "Mohm"] | None
@@ -283,18 +306,18 @@ class FitDeviceOptions(_Shared7, _Shared8, _Shared9, _Shared10, total=False):
     time_column: _Path | None
     value_column: _Path | None
 
-class GradeOptions(_Shared9, _Shared10, _Shared28, total=False):
+class GradeOptions(_Shared12, _Shared13, _Shared31, total=False):
     metrics: _Data | None
     instances: _Data | None
     keys: _Path | Iterable[_Path] | None
 
-class InferOptions(_Shared3, _Shared9, _Shared10, _Shared18, _Shared19, _Shared23, _Shared24, _Shared25, _Shared29, total=False):
+class InferOptions(_Shared3, _Shared8, _Shared12, _Shared13, _Shared21, _Shared22, _Shared26, _Shared27, _Shared28, _Shared32, total=False):
     logits: _Path | None
 
-class LedgerOptions(_Shared9, _Shared10, total=False):
+class LedgerOptions(_Shared12, _Shared13, total=False):
     authority: _Data | None
 
-class LocateOptions(_Shared3, _Shared7, _Shared8, _Shared9, _Shared10, _Shared15, _Shared17, _Shared18, _Shared19, _Shared20, _Shared21, _Shared22, _Shared26, _Shared29, _Shared30, _Shared31, _Shared32, total=False):
+class LocateOptions(_Shared3, _Shared10, _Shared11, _Shared12, _Shared13, _Shared18, _Shared20, _Shared21, _Shared22, _Shared23, _Shared24, _Shared25, _Shared29, _Shared32, _Shared33, _Shared34, _Shared35, total=False):
     method: str | type[Decoder] | None
     max_faults: int | None
     previous: _Data | None
@@ -304,20 +327,15 @@ class LocateOptions(_Shared3, _Shared7, _Shared8, _Shared9, _Shared10, _Shared15
     transposed_out: _Data | None
     max_reads: int | None
 
-class LoopOptions(_Shared0, _Shared2, _Shared3, _Shared4, _Shared5, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, _Shared14, _Shared24, _Shared25, total=False):
-    reads: int | Iterable[int] | None
+class LoopOptions(_Shared0, _Shared2, _Shared3, _Shared4, _Shared5, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, _Shared11, _Shared12, _Shared13, _Shared17, _Shared27, _Shared28, total=False):
     waves: float | str | Iterable[float | str] | None
-    years: float | None
     max_exhaustion: float | str | None
-    corrections: str | type[Correction] | Iterable[str | type[Correction]] | None
-    correction_reads: int | None
     share_reads: bool | None
-    margin: float | None
     accuracy_every: int | None
     before_checks: bool | None
     simulated_tiles: int | None
 
-class MmaOptions(_Shared9, _Shared10, _Shared11, total=False):
+class MmaOptions(_Shared12, _Shared13, _Shared14, total=False):
     input: Literal["fp16", "bf16", "tf32", "e4m3", "e5m2"] | None
     output: Literal["fp32", "fp16"] | None
     path: Literal["direct", "widened"] | None
@@ -329,24 +347,24 @@ class MmaOptions(_Shared9, _Shared10, _Shared11, total=False):
     alpha: float | None
     beta: float | None
 
-class NewOptions(_Shared9, _Shared10, total=False):
+class NewOptions(_Shared12, _Shared13, total=False):
     study: Literal["table", "budget", "drift", "loop"] | None
 
-class ProbesOptions(_Shared7, _Shared8, _Shared9, _Shared10, _Shared18, _Shared21, _Shared22, total=False):
+class ProbesOptions(_Shared10, _Shared11, _Shared12, _Shared13, _Shared21, _Shared24, _Shared25, total=False):
     forward: int | None
     transposed: int | None
     family: Literal["dense", "sparse", "coded", "graded", "phased"] | None
 
-class RegisterOptions(_Shared9, _Shared10, total=False):
+class RegisterOptions(_Shared12, _Shared13, total=False):
     check: bool | None
     timestamp: _Path | None
 
-class ReportOptions(_Shared7, _Shared9, _Shared10, total=False):
+class ReportOptions(_Shared10, _Shared12, _Shared13, total=False):
     figures: bool | None
 
-class RunOptions(_Shared9, _Shared10, _Shared28, total=False): ...
+class RunOptions(_Shared12, _Shared13, _Shared31, total=False): ...
 
-class ScreenOptions(_Shared3, _Shared7, _Shared8, _Shared9, _Shared10, _Shared12, _Shared15, _Shared16, _Shared17, _Shared18, _Shared19, _Shared20, _Shared21, _Shared22, _Shared23, _Shared25, _Shared26, _Shared29, _Shared30, _Shared32, total=False):
+class ScreenOptions(_Shared3, _Shared10, _Shared11, _Shared12, _Shared13, _Shared15, _Shared18, _Shared19, _Shared20, _Shared21, _Shared22, _Shared23, _Shared24, _Shared25, _Shared26, _Shared28, _Shared29, _Shared32, _Shared33, _Shared35, total=False):
     inject: int | None
     duration: float | str | timedelta | None
     shapes: _Path | Iterable[_Path] | None
@@ -355,16 +373,16 @@ class ScreenOptions(_Shared3, _Shared7, _Shared8, _Shared9, _Shared10, _Shared12
     dwell: float | str | timedelta | None
     false_alarm_rate: float | str | None
 
-class TableOptions(_Shared0, _Shared1, _Shared2, _Shared3, _Shared5, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, _Shared26, _Shared27, _Shared31, total=False):
+class TableOptions(_Shared0, _Shared1, _Shared2, _Shared3, _Shared5, _Shared6, _Shared10, _Shared11, _Shared12, _Shared13, _Shared29, _Shared30, _Shared34, total=False):
     instances: int | None
     calibration_f1: float | str | None
     one_design: bool | None
     charge_calibration: bool | None
     relative_to: str | type[Decoder] | None
 
-class TileOptions(_Shared3, _Shared10, _Shared18, _Shared19, _Shared20, _Shared21, _Shared29, _Shared30, total=False): ...
+class TileOptions(_Shared3, _Shared13, _Shared21, _Shared22, _Shared23, _Shared24, _Shared32, _Shared33, total=False): ...
 
-class WearOptions(_Shared7, _Shared9, _Shared10, _Shared13, total=False):
+class WearOptions(_Shared10, _Shared12, _Shared13, _Shared16, total=False):
     model: Literal["gamma", "inverse-gaussian", "gamma-random"] | None
     quantiles: float | str | Iterable[float | str] | None
     until: float | None

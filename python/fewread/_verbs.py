@@ -1,6 +1,7 @@
 """The verbs. Wherever one reads a file, an array, a table or a mapping serves too.
 
 A study returns its tables, and its keywords may hold your own classes; `decoders` is for those that a file names.
+`network` is a fewread.torch.Network in place of the built-in one.
 Each other verb returns its JSON as a Table or a Record, whose `exit_status` is 1 where a check failed. With `format`,
 the result is a Record whose `text` is what the command printed.
 """
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from . import _options
+    from .torch import Network
 
 
 class Run(Record):
@@ -38,21 +40,27 @@ def table(*, decoders: Iterable[type[Named]] = (), **options: Unpack[_options.Ta
 
 
 @documented("budget")
-def budget(*, decoders: Iterable[type[Named]] = (), **options: Unpack[_options.BudgetOptions]) -> StudyResult:
+def budget(
+    *, network: Network | None = None, decoders: Iterable[type[Named]] = (), **options: Unpack[_options.BudgetOptions]
+) -> StudyResult:
     """Finds the fewest reads that meet a target."""
-    return StudyResult(call("budget", (), options, decoders)["tables"])
+    return StudyResult(call("budget", (), {**options, "network": network}, decoders)["tables"])
 
 
 @documented("drift")
-def drift(*, decoders: Iterable[type[Named]] = (), **options: Unpack[_options.DriftOptions]) -> StudyResult:
+def drift(
+    *, network: Network | None = None, decoders: Iterable[type[Named]] = (), **options: Unpack[_options.DriftOptions]
+) -> StudyResult:
     """Compares corrections for drift."""
-    return StudyResult(call("drift", (), options, decoders)["tables"])
+    return StudyResult(call("drift", (), {**options, "network": network}, decoders)["tables"])
 
 
 @documented("loop")
-def loop(*, decoders: Iterable[type[Named]] = (), **options: Unpack[_options.LoopOptions]) -> StudyResult:
-    """Simulates a chip's life: locate, confirm and remap. A decoder of your own needs `reads` in its designs."""
-    return StudyResult(call("loop", (), options, decoders)["tables"])
+def loop(
+    *, network: Network | None = None, decoders: Iterable[type[Named]] = (), **options: Unpack[_options.LoopOptions]
+) -> StudyResult:
+    """Simulates a chip's life: locate, confirm and repair. A decoder of your own needs `reads` in its designs."""
+    return StudyResult(call("loop", (), {**options, "network": network}, decoders)["tables"])
 
 
 @documented("chip")
@@ -72,19 +80,25 @@ def register(
     file: str | os.PathLike[str],
     /,
     *,
+    network: Network | None = None,
     decoders: Iterable[type[Named]] = (),
     **options: Unpack[_options.RegisterOptions],
 ) -> Record:
     """Puts a claim on the ledger, with the hash of each decoder's source. Gives its id, status, entry and hash."""
-    return Record(json.loads(call("register", [file], options, decoders)["json"])[0])
+    return Record(json.loads(call("register", [file], {**options, "network": network}, decoders)["json"])[0])
 
 
 @documented("run")
 def run(
-    file: str | os.PathLike[str], /, *, decoders: Iterable[type[Named]] = (), **options: Unpack[_options.RunOptions]
+    file: str | os.PathLike[str],
+    /,
+    *,
+    network: Network | None = None,
+    decoders: Iterable[type[Named]] = (),
+    **options: Unpack[_options.RunOptions],
 ) -> Run:
     """Runs a registered claim and records its verdict."""
-    reply = call("run", [file], options, decoders)
+    reply = call("run", [file], {**options, "network": network}, decoders)
     done = Run(from_json(json.loads(reply["json"])))
     done.text, done.result, done.exit_status = reply["text"], StudyResult(reply["tables"]), reply["status"]
     return done
@@ -102,10 +116,15 @@ def ledger(
 
 
 def reproduce(
-    claim: str, /, *, decoders: Iterable[type[Named]] = (), **options: Unpack[_options.LedgerOptions]
+    claim: str,
+    /,
+    *,
+    network: Network | None = None,
+    decoders: Iterable[type[Named]] = (),
+    **options: Unpack[_options.LedgerOptions],
 ) -> Record:
     """Runs a claim's counted run again, with its decoders. The outcome is identical, same-verdict or different."""
-    row = json.loads(call("ledger", ["reproduce", claim], options, decoders)["json"])[0]
+    row = json.loads(call("ledger", ["reproduce", claim], {**options, "network": network}, decoders)["json"])[0]
     return Record({name: row[name] for name in ("entry", "outcome", "recorded", "now")})
 
 

@@ -123,7 +123,9 @@ std::vector<Method> BudgetPlan::with_yardstick() const {
 int BudgetPlan::instances(Condition condition, const Target& target) const {
   const auto tiles = static_cast<int>(weights.origins(Split::Evaluation).size());
   const int most = max_instances / tiles * tiles;
-  const double wanted = target.instances_needed(condition.faults);
+  // A network's layers are reported one by one, so each needs a few instances.
+  const double wanted =
+      std::max(target.instances_needed(condition.faults), weights.network() != nullptr ? 2.0 * tiles : 0);
   return static_cast<int>(std::min<double>(std::ceil(wanted / tiles) * tiles, most));
 }
 

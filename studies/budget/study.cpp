@@ -9,6 +9,7 @@
 #include "decoders/baselines/sufficient_condition.hpp"
 #include "decoders/probes.hpp"
 #include "studies/budget/search.hpp"
+#include "studies/network/deployed_network.hpp"
 
 namespace fewread::studies {
 namespace {
@@ -139,6 +140,40 @@ std::vector<Entry> measured_entries(const chip::Costs& chip, const Budget& budge
           chip.tiles * own.mean_of("false_alarms")};
 }
 
+/// How the design fared on each layer of a network.
+void add_layers(const Budget& budget, const Evaluation& own, Table& layers) {
+  if (layers.columns().empty()) {
+    layers = Table({mean_column("method"),
+                    mean_column("noise"),
+                    mean_column("faults"),
+                    {"target"},
+                    {"layer", ColumnType::Text},
+                    {"instances", ColumnType::Integer},
+                    mean_column("reads"),
+                    mean_column("f1"),
+                    mean_column("escape_rate")});
+  }
+  const auto measures =
+      each<Sample>(std::array{"reads", "f1", "escape_rate"}, [&](const char* name) { return own.sample(name); });
+  for (int tile = 0; tile < own.bank.size(); ++tile) {
+    const std::string& layer = own.bank.origin(tile).layer;
+    if (tile > 0 && layer == own.bank.origin(tile - 1).layer) continue;
+    std::vector<int> instances;
+    for (int i = 0; i < std::ssize(own.outcomes); ++i) {
+      if (own.bank.origin(i).layer == layer) instances.push_back(i);
+    }
+    std::vector<Entry> row{budget.batch.designed.method->name,
+                           budget.batch.condition.noise,
+                           budget.batch.condition.faults,
+                           budget.target.value,
+                           layer,
+                           instances.size()};
+    for (const Sample& measure : measures)
+      row.emplace_back(mean(each<double>(instances, [&](int i) { return measure.values[i]; })));
+    layers.add_row(row);
+  }
+}
+
 /// Adds the rows of every method's answer to one condition and target.
 void add_answers(const BudgetPlan& plan, std::span<const Budget> budgets, const TileBank& bank, std::uint64_t seed,
                  StudyResult& result) {
@@ -167,6 +202,7 @@ void add_answers(const BudgetPlan& plan, std::span<const Budget> budgets, const 
                            command_for(budget, plan.weights.shape(), plan.setup.believed.inputs), own.mean_of("phases"),
                            own.mean_of("commissioning_reads"), total(full_phases), total(sufficient_phases)});
     result.summary.add_row(row);
+    if (plan.weights.network() != nullptr) add_layers(budget, own, result.extras[kLayerTable]);
 
     Table trials(instance_columns());
     own.add_rows(trials);
@@ -206,6 +242,8 @@ StudyResult run_budget(const BudgetPlan& plan, std::uint64_t seed, Executor& exe
       "do worse.",
       "The sufficient condition is the paper's guarantee for OMP on an ideal tile whose faults are all "
       "visible."};
+  if (const Network* network = plan.weights.network())
+    result.extras[kNetworkTable] = layer_table(*network, plan.weights.shape());
   if (plan.ages().size() > 1) {
     std::vector<std::string> ages;
     for (const double age : plan.ages()) ages.push_back(format_duration(age));

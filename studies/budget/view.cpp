@@ -5,6 +5,8 @@
 #include "core/text.hpp"
 #include "report/grouping.hpp"
 #include "studies/budget/study.hpp"
+#include "studies/loop/sizing.hpp"
+#include "studies/loop/study.hpp"
 
 namespace fewread::studies {
 namespace {
@@ -154,8 +156,32 @@ std::vector<report::Panel> budget_panels(const Table& table, const Names& keys, 
   return panels;
 }
 
+/// Where each layer went, with each method's reads and F1 on it.
+Table by_layer(const Table& network, const Table& layers, const Rows& rows) {
+  const std::vector<report::RowGroup> methods = report::group_rows(layers, rows, "method");
+  Columns columns = network.columns();
+  for (const report::RowGroup& method : methods) columns.push_back({method.value, ColumnType::Text});
+  Table table(columns);
+  for (size_t layer = 0; layer < network.size(); ++layer) {
+    std::vector<Entry> entries = network.row(layer);
+    for (const report::RowGroup& method : methods) {
+      const auto own = std::ranges::find(method.rows, network.text(layer, "layer"),
+                                         [&](size_t row) { return layers.text(row, "layer"); });
+      entries.emplace_back(own == method.rows.end()
+                               ? "-"
+                               : fmt::format("{} ({})", layers.shown(*own, "reads"), layers.shown(*own, "f1")));
+    }
+    table.add_row(entries);
+  }
+  return table;
+}
+
+/// A budget for a network's score has the tables of a loop.
+bool is_for_score(const StudyResult& result) { return result.extras.contains(kSearchTable); }
+
 /// For each condition and target: the budgets, what they cost, and why a target was missed.
 report::Layout lay_out_budgets(const StudyResult& result) {
+  if (is_for_score(result)) return loop_view().lay_out(result);
   const Table& summary = result.summary;
   const Names keys{"faults", "noise", "target"};
   report::Layout layout{
@@ -167,11 +193,22 @@ report::Layout lay_out_budgets(const StudyResult& result) {
     layout.push_back({.parts = {costs(summary, rows)}});
     layout.push_back({.sentences = remarks(summary, rows), .listed = true});
   }
+  if (!result.extras.contains(kLayerTable)) return layout;
+  const Table& layers = result.extras.at(kLayerTable);
+  for (const Rows& rows : cases(layers, keys)) {
+    layout.push_back(
+        {.caption = "Reads (and F1) by layer" +
+                    (rows.size() < layers.size()
+                         ? ", at " + describe(summary, cases(summary, keys)[rows[0] / rows.size()][0], keys)
+                         : ""),
+         .parts = {by_layer(result.extras.at(kNetworkTable), layers, rows)}});
+  }
   return layout;
 }
 
 /// Reads against each quantity that was swept, and the calibration curves that the designs were chosen from.
 std::vector<report::Chart> chart_budgets(const StudyResult& result) {
+  if (is_for_score(result)) return loop_view().chart(result);
   const Table& summary = result.summary;
   const bool escapes = by_escapes(summary);
   const report::Axis reads{.label = "reads", .logarithmic = true};
@@ -203,6 +240,7 @@ std::vector<report::Chart> chart_budgets(const StudyResult& result) {
 }
 
 std::vector<Headline> budget_headlines(const StudyResult& result) {
+  if (is_for_score(result)) return loop_view().headlines(result);
   const Table& table = result.summary;
   std::vector<Headline> all;
   for (const size_t row : report::all_rows(table)) {

@@ -18,18 +18,22 @@ constexpr double kMostDriftRows = 2e7;
 DriftEntry entry_of(const DriftPlan& plan, const std::string& name) {
   if (name == kProgrammed || name == "none") return {name};
   const auto require_data = [&] {
-    if (!plan.deployed->has_images())
-      refuse_option("methods", "{} needs training images. Add --data, or leave it out.", name);
+    if (plan.network().calibrated) return;
+    refuse_option(
+        "methods", "{} needs {}, or leave it out.", name,
+        plan.resnet() != nullptr ? "training images. Add --data" : "the network's inputs. Give calibration data");
   };
   if (name.starts_with(kRecalibrate)) {
     const auto count = parse_integer(name.substr(kRecalibrate.size()));
     if (!count || *count < 1 || *count > nn::kMaxSweepImages)
       refuse_option("methods", "{} needs 1 to {} images. Write it like recalibrate:32.", excerpt(name),
                     nn::kMaxSweepImages);
+    if (plan.resnet() == nullptr)
+      refuse_option("methods", "{} is for the built-in ResNet-9 alone. Leave it out.", name);
     require_data();
     return {.name = fmt::format("{}{}", kRecalibrate, *count),
-            .training = nn::load_cifar(plan.deployed->spec().data, nn::ImageSplit::Train,
-                                       plan.deployed->network().classes(), static_cast<int>(*count))};
+            .training = nn::load_cifar(plan.resnet()->spec().data, nn::ImageSplit::Train,
+                                       plan.resnet()->digital().classes(), static_cast<int>(*count))};
   }
   const drift::DriftMethod* found = drift::find_correction(name, plan.own);
   if (found == nullptr) {
@@ -67,7 +71,14 @@ Columns drift_columns() {
           {"images", Integer, "test images classified"},
           {"first_image", Integer, "the first of them"},
           {"phases_per_tile", Real, "operations of the array that reads_per_tile take", 1},
-          {"design", Text, "of your own correction, as it was tuned on other devices"}};
+          {"design", Text, "of your own correction, as it was tuned on other devices"},
+          {"score", Real, "the network's own"},
+          {"score_programmed", Real, "of the same chips, just programmed"},
+          {"score_digital", Real, "with the exact weights"},
+          {"score_loss", Real, "how much worse score is than score_programmed"},
+          {"score_loss_low", Real, "its paired 95% interval, over chips and samples; none with one chip"},
+          {"score_loss_high", Real, "the same"},
+          {"score_name", Text, "what the score is"}};
 }
 
 }  // namespace
@@ -75,11 +86,11 @@ Columns drift_columns() {
 std::vector<std::string> DriftPlan::usual_methods() const {
   std::vector<std::string> names{kProgrammed, "none"};
   for (const drift::DriftMethod& method : drift::drift_methods()) {
-    if (method.on_request) continue;
-    if ((deployed->has_images() || !method.needs_inputs) && !(method.transposed && setup.believed.forward_only))
+    if (method.on_request || (resnet() == nullptr && (method.oracle || method.transposed))) continue;
+    if ((network().calibrated || !method.needs_inputs) && !(method.transposed && setup.believed.forward_only))
       names.push_back(method.name);
   }
-  if (deployed->has_images()) names.emplace_back("recalibrate:32");
+  if (resnet() != nullptr && network().calibrated) names.emplace_back("recalibrate:32");
   return names;
 }
 
@@ -91,7 +102,8 @@ void DriftPlan::add_method(const std::string& name) {
 }
 
 StudyLayout DriftPlan::layout() const {
-  const double trials = static_cast<double>(methods.size() * scenarios.size() * ages.size()) * deployed->images();
+  const double trials =
+      static_cast<double>(methods.size() * scenarios.size() * ages.size()) * chips * network().samples;
   if (trials > kMostDriftRows) {
     refuse_option("images",
                   "this study classifies {:.0f} images in all, and the limit is {:.0f}. Split it into several.", trials,
@@ -101,14 +113,16 @@ StudyLayout DriftPlan::layout() const {
   layout.instances = Table(layout.summary)
                          .select({"method", "scenario", "age_seconds", "accuracy", "weight_space_accuracy"})
                          .columns();
-  layout.instances.push_back({"instance", ColumnType::Integer, "the test image's number"});
-  layout.instances.push_back({"cluster", ColumnType::Integer, "the same"});
+  layout.instances.push_back({"instance", ColumnType::Integer, "the sample's number, which runs on from chip to chip"});
+  layout.instances.push_back({"cluster", ColumnType::Integer, "the sample's number"});
+  layout.instances.push_back({"chip", ColumnType::Integer, "from 0"});
+  layout.instances.push_back({"sample_score", ColumnType::Real, "the sample's own part of the score"});
   for (const DriftEntry& method : methods) layout.labels["method"].push_back(method.name);
   for (const chip::Scenario& scenario : scenarios) layout.labels["scenario"].push_back(scenario.name());
   for (const double age : ages) layout.labels["age_seconds"].push_back(fmt::format("{}", age));
   layout.implied = {{"the list of methods", join(layout.labels["method"], ",")},
-                    {"the number of images", std::to_string(deployed->images())}};
-  layout.inputs = deployed->files();
+                    {"the number of images", std::to_string(network().samples)}};
+  deployed->add_to(layout);
   std::ranges::copy(setup.inputs, std::back_inserter(layout.inputs));
   if (published) {
     layout.summary.push_back({"published_accuracy", ColumnType::Real, "the paper's mean over its 8 scenarios", 2});

@@ -2,7 +2,7 @@
 
 #include "drift/corrector.hpp"
 #include "studies/harness/study.hpp"
-#include "studies/setup/deployed_network.hpp"
+#include "studies/network/resnet.hpp"
 #include "studies/setup/tile_setup.hpp"
 
 namespace fewread::studies {
@@ -26,7 +26,10 @@ struct DriftPlan {
   void add_method(const std::string& name);
   /// Refuses a study past the limit on images.
   StudyLayout layout() const;
-  bool with_converters() const { return deployed->spec().converters.any(); }
+  const Network& network() const { return deployed->network(); }
+  /// Null for any other network.
+  const Resnet* resnet() const { return dynamic_cast<const Resnet*>(&network()); }
+  bool with_converters() const { return resnet() != nullptr && resnet()->spec().converters.any(); }
 
   TileSetup setup;
   std::shared_ptr<const DeployedNetwork> deployed;
@@ -34,6 +37,8 @@ struct DriftPlan {
   std::vector<double> ages;
   int reads = 0;  ///< of a tile, for one recalibration
   bool published = false;
+  bool feedback = false;                    ///< as in repair::Repairs
+  int chips = 1;                            ///< for each scenario
   std::span<const drift::DriftMethod> own;  ///< the caller's, which must outlive this
   std::vector<DriftEntry> methods;
 };

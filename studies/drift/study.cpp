@@ -13,53 +13,51 @@
 namespace fewread::studies {
 namespace {
 
-/// The outcomes of a whole study. `programmed` runs once for each scenario, whether it is listed or not.
+/// The outcomes of a whole study.
 class DriftGrid {
  public:
-  DriftGrid(const DriftPlan& plan, std::uint64_t seed, Executor& executor) : plan_(plan) {
-    const DriftEntry programmed{kProgrammed};
-    std::vector<DriftTrial> trials;
-    for (size_t scenario = 0; scenario < plan.scenarios.size(); ++scenario) {
-      trials.push_back({&programmed, scenario, 0});
-      for (const double age : plan.ages) {
-        for (const DriftEntry& method : plan.methods) {
-          if (method.name != kProgrammed) trials.push_back({&method, scenario, age});
-        }
-      }
-    }
-    std::vector<DriftOutcome> outcomes = run_drift_trials(plan, trials, seed, executor);
-    for (size_t i = 0; i < trials.size(); ++i)
-      outcomes_[{trials[i].method->name, trials[i].scenario, trials[i].age}] = std::move(outcomes[i]);
+  DriftGrid(const DriftPlan& plan, std::uint64_t seed, Executor& executor)
+      : plan_(plan), outcomes_(run_drift_trials(plan, seed, executor)) {
     if (plan.published) published_ = io::read_csv_table(published_drift_file());
   }
 
   /// A row of the summary for the mean over these scenarios.
   std::vector<Entry> row(const DriftEntry& method, std::span<const size_t> scenarios, double age) const {
+    const ScoreKind scoring = plan_.network().scoring.value_or(ScoreKind{""});
+    ChipScores chips;
+    ChipScores fresh;
+    ChipScores exact;
+    ChipScores digital;
     Sample own;
     Sample start;
-    std::vector<double> exact;
     for (const size_t scenario : scenarios) {
       const DriftOutcome& outcome = at(method.name, scenario, age);
-      std::ranges::copy(outcome.accuracy, std::back_inserter(own.values));
-      std::ranges::copy(outcome.weight_space_accuracy, std::back_inserter(exact));
-      std::ranges::copy(at(kProgrammed, scenario, age).accuracy, std::back_inserter(start.values));
-      const ImageRange range = plan_.deployed->slice(scenario);
-      for (int image = 0; image < range.count; ++image) own.clusters.push_back(range.first + image);
+      for (int chip = 0; chip < plan_.chips; ++chip) {
+        std::ranges::copy(chips.emplace_back(outcome.scores[chip]), std::back_inserter(own.values));
+        std::ranges::copy(fresh.emplace_back(at(kProgrammed, scenario, age).scores[chip]),
+                          std::back_inserter(start.values));
+        exact.push_back(outcome.weight_space_scores[chip]);
+        for (int sample = 0; sample < std::ssize(chips.back()); ++sample)
+          own.clusters.push_back(plan_.network().first_sample(scenario) + sample);
+      }
+      digital.push_back(outcomes_.digital[scenario]);
     }
     start.clusters = own.clusters;
     const auto costs = [&](double DriftCosts::* cost) {
       std::vector<double> values;
-      for (const size_t scenario : scenarios) values.push_back(at(method.name, scenario, age).costs.*cost);
+      for (const size_t scenario : scenarios)
+        values = joined({values, each<double>(at(method.name, scenario, age).costs, cost)});
       return values;
     };
 
     const bool tuned = method.corrector != nullptr && !method.corrector->designs.empty() && scenarios.size() == 1;
     const std::string design =
         tuned ? method.corrector->designs[static_cast<size_t>(costs(&DriftCosts::design)[0])] : "";
-    const bool measured = plan_.deployed->has_images();
-    const double accuracy = measured ? mean(own.values) : NAN;
-    const double exact_accuracy = measured ? mean(exact) : NAN;
+    const bool measured = scoring.is_accuracy();
+    const double accuracy = measured ? score_of(scoring, chips) : NAN;
+    const double exact_accuracy = measured ? score_of(scoring, exact) : NAN;
     const Estimate change = measured ? paired_difference(own, start) : Estimate{NAN, NAN, NAN};
+    const Estimate loss = ScoreLoss(scoring, fresh, chips).points;
     std::vector<Entry> entries{method.name,
                                scenarios.size() == 1 ? plan_.scenarios[scenarios[0]].name() : "mean",
                                age,
@@ -78,32 +76,44 @@ class DriftGrid {
                                exact_accuracy,
                                accuracy - exact_accuracy,
                                own.values.size(),
-                               plan_.deployed->slice(scenarios[0]).first,
+                               plan_.network().first_sample(scenarios[0]),
                                mean(costs(&DriftCosts::phases)),
-                               design};
+                               design,
+                               score_of(scoring, chips),
+                               score_of(scoring, fresh),
+                               score_of(scoring, digital),
+                               loss.value,
+                               chips.size() > 1 ? loss.low : NAN,
+                               chips.size() > 1 ? loss.high : NAN,
+                               scoring.name};
     if (plan_.published) entries.emplace_back(published(method.name, age));
     return entries;
   }
 
   void add_instances(const std::string& method, size_t scenario, double age, Table& instances) const {
     const DriftOutcome& outcome = at(method, scenario, age);
-    const ImageRange range = plan_.deployed->slice(scenario);
     const std::string name = plan_.scenarios[scenario].name();
-    for (int i = 0; i < range.count; ++i) {
-      instances.add_row(
-          {method, name, age, outcome.accuracy[i], outcome.weight_space_accuracy[i], range.first + i, range.first + i});
+    const bool accuracy = plan_.network().scoring.value_or(ScoreKind{}).is_accuracy();
+    for (int chip = 0; chip < plan_.chips; ++chip) {
+      const Scores& scores = outcome.scores[chip];
+      for (size_t i = 0; i < scores.size(); ++i) {
+        const size_t sample = plan_.network().first_sample(scenario) + i;
+        instances.add_row({method, name, age, accuracy ? scores[i] : NAN,
+                           accuracy ? outcome.weight_space_scores[chip][i] : NAN,
+                           sample + chip * scores.size() * plan_.scenarios.size(), sample, chip, scores[i]});
+      }
     }
   }
 
  private:
   const DriftOutcome& at(const std::string& method, size_t scenario, double age) const {
-    return outcomes_.at({method, scenario, method == kProgrammed ? 0 : age});
+    return outcomes_.trials.at({method, scenario, method == kProgrammed ? 0 : age});
   }
 
   /// The paper's run of deployable methods, which has all of its methods but `programmed`.
   double published(const std::string& method, double age) const {
     const std::string column = format_duration(age);
-    const std::string dataset = fmt::format("cifar{}", plan_.deployed->network().classes());
+    const std::string dataset = fmt::format("cifar{}", plan_.resnet()->digital().classes());
     for (size_t r = 0; r < published_.size() && published_.has_column(column); ++r) {
       if (published_.text(r, "dataset") == dataset && published_.text(r, "method") == method &&
           (method == kProgrammed || published_.text(r, "run") == "deployable"))
@@ -113,7 +123,7 @@ class DriftGrid {
   }
 
   const DriftPlan& plan_;
-  std::map<std::tuple<std::string, size_t, double>, DriftOutcome> outcomes_;
+  DriftOutcomes outcomes_;
   Table published_;
 };
 
@@ -121,12 +131,20 @@ std::vector<std::string> notes_of(const DriftPlan& plan, std::uint64_t seed) {
   std::vector<std::string> parts = plan.setup.built.describe();
   for (std::string& part : parts) boost::erase_first(part, " just programmed");
   std::vector<std::string> notes{
-      fmt::format("Simulated on {} tiles, one chip for each scenario: {}; seed {}. Probes have {} read noise.",
-                  plan.deployed->tiles().size(), join(parts, ", "), seed, format_percent(plan.setup.built.noise.cell))};
+      fmt::format("Simulated on {} tiles, {} for each scenario: {}; seed {}. Probes have {} read noise.",
+                  plan.deployed->tiles().size(), plan.chips == 1 ? "one chip" : fmt::format("{} chips", plan.chips),
+                  join(parts, ", "), seed, format_percent(plan.setup.built.noise.cell))};
   if (!plan.setup.belief.empty())
     notes.emplace_back(
         "A correction measures what it needs, so of the belief it uses only the converters and the directions.");
-  if (!plan.deployed->has_images()) {
+  if (plan.feedback) notes.emplace_back("The tiles were programmed with feedback.");
+  if (plan.resnet() == nullptr) {
+    notes.emplace_back(plan.deployed->scored()
+                           ? "The score is in weight space: read noise and converters touch the probes only."
+                           : "A checkpoint alone has no score, and the tiles' inputs are taken to be white.");
+    return notes;
+  }
+  if (!plan.deployed->scored()) {
     notes.emplace_back("Without --data there is no accuracy, and the tiles' inputs are taken to be white.");
     return notes;
   }
@@ -136,10 +154,10 @@ std::vector<std::string> notes_of(const DriftPlan& plan, std::uint64_t seed) {
                          : "This is accuracy in weight space: read noise and converters touch the probes only.");
   int covered = 0;
   for (size_t scenario = 0; scenario < plan.scenarios.size(); ++scenario)
-    covered = std::max(covered, plan.deployed->slice(scenario).first + plan.deployed->images());
+    covered = std::max(covered, plan.network().first_sample(scenario) + plan.network().samples);
   notes.push_back(
       fmt::format("Each scenario has {} test images, of the first {}. Intervals are over images, for these chips.",
-                  plan.deployed->images(), covered));
+                  plan.network().samples, covered));
   if (plan.published)
     notes.emplace_back(
         "The published figures are means over 8 scenarios and 10,000 images, on the paper's checkpoints.");
@@ -164,6 +182,7 @@ StudyResult run_drift(const DriftPlan& plan, std::uint64_t seed, Executor& execu
     }
     for (const double age : plan.ages) means.add_row(grid.row(method, scenarios, age));
   }
+  if (plan.resnet() == nullptr) result.extras[kNetworkTable] = plan.deployed->layer_table();
   result.notes = notes_of(plan, seed);
   return result;
 }

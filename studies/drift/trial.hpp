@@ -1,6 +1,9 @@
 #pragma once
 
+#include <map>
+
 #include "studies/drift/plan.hpp"
+#include "studies/network/score_loss.hpp"
 
 namespace fewread::studies {
 
@@ -16,22 +19,21 @@ struct DriftCosts {
   double design = 0;  ///< its place among those of a caller's own method
 };
 
+/// One method in one scenario at one age, by chip. Without a score, each chip's list of samples is empty.
 struct DriftOutcome {
-  DriftCosts costs;
-  std::vector<double> accuracy;  ///< 0 or 100 for each image; empty without --data
-  std::vector<double> weight_space_accuracy;
+  std::vector<DriftCosts> costs;
+  ChipScores scores;
+  ChipScores weight_space_scores;
 };
 
-/// One method on one scenario's chip at one age.
-struct DriftTrial {
-  const DriftEntry* method = nullptr;
-  size_t scenario = 0;
-  double age = 0;
+struct DriftOutcomes {
+  /// By method, scenario and age. `programmed` is there at age 0, whether it is listed or not.
+  std::map<std::tuple<std::string, size_t, double>, DriftOutcome> trials;
+  std::vector<Scores> digital;  ///< by scenario
 };
 
-/// A scenario's devices depend on the seed and its name alone, and a method's reads on those, the age and its own name.
-/// Neighbouring trials of one scenario and age share the work of ageing the chip.
-std::vector<DriftOutcome> run_drift_trials(const DriftPlan& plan, const std::vector<DriftTrial>& trials,
-                                           std::uint64_t seed, Executor& executor);
+/// A chip's devices depend on the seed, its number and its scenario's name alone, and a method's reads on those, the
+/// age and its own name.
+DriftOutcomes run_drift_trials(const DriftPlan& plan, std::uint64_t seed, Executor& executor);
 
 }  // namespace fewread::studies

@@ -11,7 +11,10 @@ namespace {
 /// Points of accuracy. An uncorrected network loses tens, which would flatten the differences between corrections.
 constexpr double kDeepestLossShown = -10;
 
-bool has_accuracy(const Table& table) { return table.number(0, "images") > 0; }
+bool has_accuracy(const Table& table) { return !std::isnan(table.number(0, "accuracy")); }
+
+/// Of another kind.
+bool has_score(const Table& table) { return table.number(0, "images") > 0 && !has_accuracy(table); }
 
 std::string label_of(const Table& table, const report::RowGroup& method) {
   return method.value + (table.number(method.rows[0], "oracle") != 0 ? " (oracle)" : "");
@@ -120,8 +123,18 @@ report::Layout lay_out_drift(const StudyResult& result) {
           beside("weight_space_accuracy", "accuracy_gap"));
     }
   }
+  if (has_score(means)) {
+    add(fmt::format("The {}; with the exact weights it is {}", means.text(0, "score_name"),
+                    means.shown(0, "score_digital")),
+        beside("score", ""));
+    add("How much worse than programmed (95% paired interval)", by_age(means, [&](size_t row) {
+          return fmt::format("{} ({} to {})", means.shown(row, "score_loss"), means.shown(row, "score_loss_low"),
+                             means.shown(row, "score_loss_high"));
+        }));
+  }
   add("Weight error, as a share of the weights' norm", beside("weight_error", ""));
   add("Costs", costs(means));
+  if (result.extras.contains(kNetworkTable)) add("The network's layers", result.extras.at(kNetworkTable));
   if (std::ranges::max(means.numbers("oracle")) > 0) {
     layout.push_back(
         {.sentences = {
@@ -144,6 +157,11 @@ std::vector<report::Chart> chart_drift(const StudyResult& result) {
           {"accuracy-by-scenario", "Accuracy in each scenario", age_panels(result.summary, "accuracy", form), 4, true});
     }
   }
+  if (has_score(means)) {
+    const report::Panel form{
+        .y = {.label = means.text(0, "score_name"), .logarithmic = std::ranges::min(means.numbers("score")) > 0}};
+    charts.push_back({"score", "The score under drift", age_panels(means, "score", form)});
+  }
   charts.push_back({"weight-error", "Weight error under drift",
                     age_panels(means, "weight_error", {.y = {.label = "share of the weights' norm"}}), 1,
                     has_accuracy(means)});
@@ -155,7 +173,8 @@ std::vector<Headline> drift_headlines(const StudyResult& result) {
   std::vector<Headline> all;
   for (const size_t row : report::all_rows(means)) {
     for (const auto& [column, label] :
-         {std::pair("accuracy", "Accuracy in percent"), {"weight_error", "Weight error"}}) {
+         {std::pair("accuracy", "Accuracy in percent"), {"score", "Score"}, {"weight_error", "Weight error"}}) {
+      if (column == std::string("score") && !has_score(means)) continue;
       all.push_back({column, label, label_of(means, {means.text(row, "method"), {row}}),
                      "age " + format_duration(means.number(row, "age_seconds")), means.number(row, column)});
     }

@@ -12,6 +12,7 @@ namespace fewread::studies {
 
 class Journal;
 class StageSharing;
+class StageWork;
 
 /// A set of independent, numbered units.
 struct Stage {
@@ -19,6 +20,7 @@ struct Stage {
   size_t units = 0;
   double share_before = 0;  ///< of the whole study, as far as it can be foreseen, done before this stage
   double share_after = 1;
+  bool wide = false;  ///< a process runs one unit at a time, which spreads its own work with Executor::for_each
 };
 
 /// Runs the units of a study. It alone owns threads, ranks, progress, cancellation and errors.
@@ -55,6 +57,14 @@ class Executor {
     return results;
   }
 
+  /// For a unit: calls item(0) .. item(count - 1), on all threads if the stage is wide and they may run
+  /// `at_once`. The items take the unit from
+  /// `from` to `to` of its way, and the error of the lowest that fails is thrown.
+  void for_each(size_t count, const std::function<void(size_t)>& item, double from = 0, double to = 1,
+                bool at_once = true);
+  /// Whether a stage of so many units should be wide, since they are too few for the threads.
+  bool too_few(size_t units) const;
+
  private:
   Executor(int threads, Journal* journal, StageSharing* others)
       : threads_(threads), journal_(journal), sharing_(others) {}
@@ -65,6 +75,8 @@ class Executor {
   Journal* journal_ = nullptr;
   StageSharing* sharing_ = nullptr;
   Progress progress_;
+  bool wide_ = false;           ///< the stage that is running
+  StageWork* shown_ = nullptr;  ///< that stage, if its progress is shown from its units' thread
 };
 
 }  // namespace fewread::studies

@@ -71,7 +71,7 @@ void StageWork::cancel() {
 
 void StageWork::run_here(int threads, bool showing_progress) {
   if (showing_progress && unstarted() > 0) show_progress();
-  on_each_thread(threads, [&](int thread) {
+  on_each_thread(stage_.wide ? 1 : threads, [&](int thread) {
     while (const std::optional<size_t> index = take()) {
       try {
         finish(*index, compute(*index));
@@ -93,9 +93,10 @@ bool StageWork::settled() const {
   return first_unfinished_ >= first_failed_;
 }
 
-void StageWork::show_progress() {
+void StageWork::show_progress(double of_next_unit) {
   std::unique_lock lock(mutex_);
-  const double share = stage_.units > 0 ? static_cast<double>(finished_count_) / static_cast<double>(stage_.units) : 1;
+  const double share =
+      stage_.units > 0 ? (static_cast<double>(finished_count_) + of_next_unit) / static_cast<double>(stage_.units) : 1;
   lock.unlock();
   progress_.show(stage_.label, stage_.share_before + share * (stage_.share_after - stage_.share_before));
 }
@@ -107,6 +108,7 @@ std::vector<std::string> StageWork::results() {
 }
 
 void on_each_thread(int threads, const std::function<void(int)>& work) {
+  if (threads == 1) return work(0);  // outside any team, so that the work may start its own
 #pragma omp parallel num_threads(threads > 0 ? threads : omp_get_max_threads())
   work(omp_get_thread_num());
 }

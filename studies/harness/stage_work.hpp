@@ -34,7 +34,7 @@ class StageWork {
   bool failed() const;
   /// Every unit has finished, or every unit below the lowest that failed.
   bool settled() const;
-  void show_progress();
+  void show_progress(double of_next_unit = 0);
   /// Once settled. Throws the error of the lowest unit that failed.
   std::vector<std::string> results();
 

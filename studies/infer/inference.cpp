@@ -9,17 +9,18 @@
 namespace fewread::studies {
 
 Inference infer(const DeployedNetwork& deployed, const chip::Chip& chip, std::uint64_t seed, int repeats) {
-  std::vector<Matrix> weights;
+  const auto& resnet = dynamic_cast<const Resnet&>(deployed.network());
+  std::vector<Acting> weights;
   for (const DeployedTile& tile : deployed.tiles()) {
     const Stream devices = Stream(seed).child("infer").child(weights.size());
-    weights.push_back(tile.targets);
+    weights.push_back({tile.targets});
     if (chip.holds_weights_exactly()) continue;
     const auto blueprint = std::make_shared<chip::Blueprint>(tile.targets, chip);
-    weights.back() = sim::Tile(blueprint, devices, {.age = chip.age}).inference_weights(true);
+    weights.back().weights = sim::Tile(blueprint, devices, {.age = chip.age}).inference_weights(true);
   }
-  const nn::Network network = deployed.effective(weights);
-  const nn::Engine& engine = deployed.engine(deployed.slice(0));
-  const nn::Circuit circuit = deployed.spec().converters.any() ? deployed.circuit({}) : nn::Circuit();
+  const nn::Network network = resnet.acting_as(deployed.layers_of(weights));
+  const nn::Engine& engine = resnet.engine(0);
+  const nn::Circuit circuit = resnet.spec().converters.any() ? resnet.circuit(deployed, {}) : nn::Circuit();
   Inference done{.seconds = INFINITY, .device = engine.device()};
   for (int repeat = 0; repeat < repeats; ++repeat) {
     const auto start = std::chrono::steady_clock::now();

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "studies/setup/deployed_network.hpp"
+#include "studies/network/resnet.hpp"
 #include "studies/setup/tile_setup.hpp"
 
 namespace fewread::studies {

@@ -7,8 +7,7 @@
 namespace fewread::studies {
 namespace {
 
-/// The published controller: 24 probes, and a bound on the faults that caps the pursuit at 64 cells.
-constexpr int kUsualReads = 24;
+/// The published controller has a bound on the faults that caps the pursuit at 64 cells.
 constexpr int kPublishedBound = 30;
 constexpr size_t kPublishedCap = 2 * kPublishedBound + 4;
 constexpr const char* kAdaptiveDoubt = "doubt=0.02";

@@ -6,6 +6,9 @@
 
 namespace fewread::studies {
 
+/// The limit of the published controller.
+inline constexpr int kUsualReads = 24;
+
 struct Finding {
   FaultMap map;
   bool undecided = false;  ///< the method's own reads were

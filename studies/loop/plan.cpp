@@ -14,7 +14,7 @@ void require_few_enough_checks(const LoopPlan& plan) {
       refuse_option("check-interval", "it gives {:.3g} checks in the lifetime. Give an interval that makes 1 to {}.",
                     count, LoopPlan::kMostChecks);
     }
-    tile_checks += 1.0 * plan.checks(policy) * plan.simulated_tiles;
+    tile_checks += 1.0 * plan.checks(policy) * plan.all_tiles();
   }
   if (tile_checks > kMostTileChecks)
     refuse("this loop has {:.0f} checks of a tile, and the limit is {:.0f}. Use fewer policies, tiles or checks.",
@@ -41,6 +41,13 @@ Columns policy_columns() {
           {"interval_seconds", ColumnType::Real, "between checks; 0 for waves"},
           {"read_limit", ColumnType::Integer, "of --reads; 0 for the method's own"},
           {"spares", ColumnType::Text, "as --spares gave them"}};
+}
+
+Columns repair_columns() {
+  return {{"repair", ColumnType::Text, "what is done about the faults that are found"},
+          {"patch_limit", ColumnType::Integer, "of --patches; 0 without that repair"},
+          {"programming", ColumnType::Text, "plain, or feedback"},
+          {"spending", ColumnType::Text, "the tiles share the reads evenly, or by the harm of their faults"}};
 }
 
 StudyLayout LoopPlan::layout() const {
@@ -83,26 +90,54 @@ StudyLayout LoopPlan::layout() const {
             {"spare_kind", ColumnType::Text,
              "the unit of every count of spares; with lines, that many of each direction"},
             {"phases", ColumnType::Real, "operations of the array that the reads take", 1},
-            {"full_readout_phases", ColumnType::Real, "the same for full_readout_reads", 1}}}),
+            {"full_readout_phases", ColumnType::Real, "the same for full_readout_reads", 1}},
+           repair_columns(),
+           {{"score", ColumnType::Real, "the network's own, after the check, in weight space"},
+            {"score_before", ColumnType::Real, "just before the check"},
+            {"score_programmed", ColumnType::Real, "of the same chips without faults, just programmed in the same way"},
+            {"score_digital", ColumnType::Real, "with the exact weights"},
+            {"score_loss", ColumnType::Real, "how much worse score is than score_programmed"},
+            {"score_loss_low", ColumnType::Real, "its paired 95% interval, over chips and samples; none with one chip"},
+            {"score_loss_high", ColumnType::Real, "the same"},
+            {"score_loss_share", ColumnType::Real, "score_loss over score_programmed"},
+            {"score_loss_share_high", ColumnType::Real, "upper end of its interval"},
+            {"digital_loss", ColumnType::Real, "how much worse score is than score_digital"},
+            {"digital_loss_high", ColumnType::Real, "upper end of its interval"},
+            {"score_name", ColumnType::Text, "what the score is"},
+            {"weight_error", ColumnType::Real,
+             "at the last check, the weights' distance from the targets, over their norm", 3},
+            {"repair_reads", ColumnType::Real, "among reads: those of feedback, and of commissioning after a refresh",
+             1},
+            {"writes", ColumnType::Real, "devices that this check's repair wrote, on a tile", 1},
+            {"setup_writes", ColumnType::Real, "the same on day one, beyond programming once; in the first check's row",
+             0},
+            {"patches_used", ColumnType::Real, "on a tile", 1},
+            {"repair_bytes", ColumnType::Real, "that a tile keeps for inference: its patches, and its rows' gains", 0},
+            {"digital_fraction", ColumnType::Real,
+             "multiplications that patches and the correction add to a product, over the tile's", 4}}}),
       .instances = joined<Column>({first,
                                    policy_columns(),
-                                   {{"instance", ColumnType::Integer, "the test image"},
-                                    {"cluster", ColumnType::Integer, "the test image"},
+                                   {{"instance", ColumnType::Integer, "the sample, counted on from chip to chip"},
+                                    {"cluster", ColumnType::Integer, "the sample"},
                                     accuracy,
-                                    loss}}),
-      .keys = {"method", "wave", "correction", "noise", "interval_seconds", "read_limit", "spares"},
+                                    loss},
+                                   repair_columns(),
+                                   {{"chip", ColumnType::Integer, "from 0"},
+                                    {"sample_score", ColumnType::Real, "the sample's own part of the score"}}}),
+      .keys = {"method", "wave", "correction", "noise", "interval_seconds", "read_limit", "spares", "repair",
+               "patch_limit", "programming", "spending"},
       .inputs = setup.inputs};
   for (const Policy& policy : policies) {
     for (const auto& [column, label] : {std::pair("method", policy.method),
                                         {"correction", policy.correction_name()},
+                                        {"repair", policy.repairs.name()},
                                         {"noise", fmt::format("{}", policy.noise)}}) {
       if (std::ranges::count(layout.labels[column], label) == 0) layout.labels[column].push_back(label);
     }
   }
   layout.implied["the tile"] = describe_tile();
-  if (has_images()) layout.implied["the number of images"] = std::to_string(network->images());
-  if (network) layout.inputs = joined({layout.inputs, network->files()});
-  if (weights && !weights->file().empty()) layout.inputs.push_back(weights->file());
+  if (network) network->add_to(layout);
+  if (weights) layout.inputs = joined({layout.inputs, weights->files()});
   return layout;
 }
 

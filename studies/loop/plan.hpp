@@ -5,7 +5,8 @@
 #include "drift/corrector.hpp"
 #include "studies/harness/study.hpp"
 #include "studies/loop/spares.hpp"
-#include "studies/setup/deployed_network.hpp"
+#include "studies/network/deployed_network.hpp"
+#include "studies/network/score_loss.hpp"
 #include "studies/setup/tile_setup.hpp"
 #include "studies/setup/weight_source.hpp"
 
@@ -24,7 +25,14 @@ struct Policy {
   int reads = 0;        ///< the decoder's limit; 0 for its default
   std::string spares_text;
   SpareCount spares;
+  repair::Repairs repairs;
+  bool spends_by_harm = false;  ///< `reads` is then the mean over the tiles
 
+  /// Its entries for policy_columns() and for repair_columns().
+  std::vector<Entry> entries() const { return {correction_name(), noise, interval, reads, spares_text}; }
+  std::vector<Entry> repair_entries() const {
+    return {repairs.name(), repairs.patches, repairs.feedback ? "feedback" : "plain", spends_by_harm ? "harm" : "even"};
+  }
   std::string correction_name() const { return correction == nullptr ? kNoMethod : correction->name; }
 };
 
@@ -47,10 +55,13 @@ struct LoopPlan {
   int checks(const Policy& policy) const;
   /// The time from the start of the loop until a check. Checks count from 1.
   double elapsed(const Policy& policy, int check) const { return lifetime() ? check * policy.interval : 0; }
-  bool takes_accuracy(const Policy& policy, int check) const {
-    return has_images() && (check % accuracy_every == 0 || check == checks(policy));
+  bool scored() const { return network && network->scored(); }
+  ScoreKind scoring() const { return scored() ? network->network().scoring.value_or(ScoreKind{}) : ScoreKind{""}; }
+  bool takes_score(const Policy& policy, int check) const {
+    return scored() && (check % accuracy_every == 0 || check == checks(policy));
   }
-  bool has_images() const { return network && network->has_images(); }
+  /// Of all the chips together.
+  int all_tiles() const { return chips * simulated_tiles; }
   /// The tile at the end of its life.
   std::string describe_tile() const;
   /// Refuses a loop past the limits on checks.
@@ -59,19 +70,21 @@ struct LoopPlan {
   TileSetup setup;  ///< its chip's age is that at the start
   std::shared_ptr<const DeployedNetwork> network;
   std::optional<WeightSource> weights;  ///< of a chip with no network
-  int simulated_tiles = 0;
+  int simulated_tiles = 0;              ///< of one chip
+  int chips = 1;
   FaultArrivals arrivals;
   std::vector<Policy> policies;
   SpareKind spare_kind = SpareKind::Cells;
   std::optional<double> max_exhaustion;
   int correction_reads = 0;
   bool share_reads = true;
-  std::optional<double> margin;
+  std::optional<Margin> margin;
   int accuracy_every = 1;
   bool before_checks = false;
 };
 
 /// With `method`, these tell the policies apart.
 Columns policy_columns();
+Columns repair_columns();
 
 }  // namespace fewread::studies

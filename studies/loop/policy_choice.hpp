@@ -1,23 +1,40 @@
-// Whether a policy keeps the accuracy within a margin, and if none does, why.
+// Which policy keeps the score within a margin at the least cost, and if none does, why.
 #pragma once
 
 #include "studies/loop/run.hpp"
 
 namespace fewread::studies {
 
-/// A policy's largest loss of accuracy, in points, with its paired 95% interval over the images.
+inline constexpr const char* kPolicyTable = "policies";
+inline constexpr const char* kRecommendation = "recommendation";
+
+/// A policy's loss, in the margin's unit, at the moment where its upper bound is highest.
 struct WorstLoss {
-  double points = 0;
-  double half_width = 0;
+  bool within(const Margin& margin) const { return loss.high <= margin.size; }
+
+  Estimate loss;
   int check = 0;  ///< from 0
   bool before_check = false;
 };
 
-/// The first check's accuracy beforehand is left out: no correction has been measured by then, whatever the policy.
-WorstLoss worst_loss(const Policy& policy, const ChipLife& life, const Hits& programmed);
+/// The first check's score beforehand is left out where there is a correction and a later check: none has been
+/// measured by then, whatever the policy.
+WorstLoss worst_loss(const LoopPlan& plan, const Policy& policy, const ChipLife& life);
 
-/// What keeps the best of the plan's policies from the margin, and what to change.
-std::string why_no_policy(const LoopPlan& plan, const LoopRun& run);
+/// What the checks of one tile cost over its life.
+struct LifeCost {
+  LifeCost(const LoopPlan& plan, const ChipLife& life);
+
+  double reads = 0;
+  Both<double> phases;
+  double writes = 0;
+  /// For comparing policies: the phases and writes, then the spares and patches, then the work of day one.
+  std::array<double, 3> price{};
+};
+
+/// Adds the table of policies, and the recommendation: the cheapest that is shown to stay within the plan's margin.
+/// Returns whether there is one.
+bool recommend(const LoopPlan& plan, const std::vector<ChipLife>& lives, StudyResult& result);
 
 /// The share of the visible faults so far that a policy has left in place after this check, from 0. NaN if none came.
 double share_left(const ChipLife& life, int check);

@@ -1,25 +1,26 @@
 #pragma once
 
-#include "studies/loop/life.hpp"
+#include "studies/loop/check_record.hpp"
+#include "studies/loop/plan.hpp"
 
 namespace fewread::studies {
 
-/// For each test image, 1 if it was classified rightly. Empty where the accuracy was not taken.
-using Hits = std::vector<double>;
-
-/// A chip's life under one policy.
+/// The lives of all the chips under one policy.
 struct ChipLife {
-  std::vector<std::vector<CheckRecord>> records;  ///< by check, then by tile
-  std::vector<Hits> after;                        ///< by check
-  std::vector<Hits> before;
+  std::vector<std::vector<CheckRecord>> records;  ///< by check, then by tile, chip after chip
+  std::vector<ChipScores> after;                  ///< by check; empty where the score was not taken
+  std::vector<ChipScores> before;
+  ChipScores programmed;  ///< right after programming in the policy's way, with no faults
+  size_t design = 0;      ///< of the policy's correction
 };
 
-struct LoopRun {
-  Hits programmed;              ///< right after programming, with no faults
-  std::vector<ChipLife> lives;  ///< by policy
-  std::vector<size_t> designs;  ///< of each policy's correction
+/// The scores that lives are held against. A run adds those that it needs and does not find.
+struct Yardsticks {
+  ChipScores digital;
+  std::map<std::optional<double>, ChipScores> programmed;  ///< by the noise of feedback; none for plain programming
 };
 
-LoopRun run_lives(const LoopPlan& plan, std::uint64_t seed, Executor& executor);
+/// One for each policy.
+std::vector<ChipLife> run_lives(const LoopPlan& plan, std::uint64_t seed, Executor& executor, Yardsticks& yardsticks);
 
 }  // namespace fewread::studies

@@ -19,13 +19,16 @@ double Spares::left() const {
 }
 
 FaultMap Spares::allot(const FaultMap& found) {
+  std::map<Cell, size_t> places;
+  for (const Suspect& fault : found.cells.empty() ? found.cells : waiting_.cells)
+    places.emplace(fault.cell, places.size());
   for (const Suspect& fault : found.cells) {
     // A known cell that is found again was measured against its known deviation.
-    const auto known = std::ranges::find(waiting_.cells, fault.cell, &Suspect::cell);
-    if (known == waiting_.cells.end()) {
+    const auto [place, fresh] = places.try_emplace(fault.cell, waiting_.cells.size());
+    if (fresh) {
       waiting_.cells.push_back(fault);
     } else {
-      known->deviation += fault.deviation;
+      waiting_.cells[place->second].deviation += fault.deviation;
     }
   }
   for (const Line line : found.lines) {

@@ -12,10 +12,6 @@
 namespace fewread::studies {
 namespace {
 
-std::vector<Entry> policy_entries(const Policy& policy) {
-  return {policy.correction_name(), policy.noise, policy.interval, policy.reads, policy.spares_text};
-}
-
 std::vector<double> field_of(const std::vector<CheckRecord>& records, double CheckRecord::* field) {
   return each<double>(records, field);
 }
@@ -25,15 +21,13 @@ Both<double> mean_phases(const std::vector<CheckRecord>& records) {
   return {mean(field_of(records, &CheckRecord::phases)) - transposed, transposed};
 }
 
-double accuracy_of(const Hits& hits) { return hits.empty() ? NAN : 100 * mean(hits); }
-
 /// Nothing for a policy that leaves its faults in place, or that met none which it could see.
 std::optional<SpareSizing> spares_until(const LoopPlan& plan, const Policy& policy, const ChipLife& life, int check) {
-  if (!plan.max_exhaustion || policy.method == kNoMethod) return std::nullopt;
+  if (!plan.max_exhaustion || !policy.repairs.spares) return std::nullopt;
   const int last = static_cast<int>(life.records.size()) - 1;
   std::vector<SpareUse> used;
   double arrived = 0;
-  for (int tile = 0; tile < plan.simulated_tiles; ++tile) {
+  for (int tile = 0; tile < plan.all_tiles(); ++tile) {
     double remaps = 0;
     double false_remaps = 0;
     for (int c = 0; c <= last; ++c) {
@@ -52,34 +46,52 @@ std::optional<SpareSizing> spares_until(const LoopPlan& plan, const Policy& poli
   return size_spares(used, plan.arrivals.rate_spread, plan.setup.built.costs.tiles, *plan.max_exhaustion);
 }
 
-void add_check(const LoopPlan& plan, const Policy& policy, const ChipLife& life, const Hits& programmed, int c,
+/// The weights' distance from their targets over the targets' norm; NaN where that was not taken.
+double weight_error(const std::vector<CheckRecord>& records) {
+  const double size = mean(field_of(records, &CheckRecord::weight_squares));
+  return size > 0 ? std::sqrt(mean(field_of(records, &CheckRecord::error_squares)) / size) : NAN;
+}
+
+void add_samples(const LoopPlan& plan, const Policy& policy, const ChipLife& life, int c, Table& instances) {
+  const bool accuracy = plan.scoring().is_accuracy();
+  for (size_t chip = 0; chip < life.after[c].size(); ++chip) {
+    const Scores& scores = life.after[c][chip];
+    for (size_t s = 0; s < scores.size(); ++s) {
+      instances.add_row(joined<Entry>({{policy.method, c + 1},
+                                       policy.entries(),
+                                       {chip * scores.size() + s, s, accuracy ? scores[s] : NAN,
+                                        accuracy ? life.programmed[chip][s] - scores[s] : NAN},
+                                       policy.repair_entries(),
+                                       {chip, scores[s]}}));
+    }
+  }
+}
+
+void add_check(const LoopPlan& plan, const Policy& policy, const ChipLife& life, const ChipScores& digital, int c,
                const std::optional<SpareSizing>& stock, StudyResult& result) {
   const auto usual = [&](double CheckRecord::* field) { return mean(field_of(life.records[c], field)); };
-  const std::vector<Entry> first{policy.method, c + 1};
-  std::vector<double> losses;
-  for (size_t image = 0; image < life.after[c].size(); ++image) {
-    losses.push_back(100 * (programmed[image] - life.after[c][image]));
-    result.instances.add_row(
-        joined<Entry>({first, policy_entries(policy), {image, image, 100 * life.after[c][image], losses.back()}}));
-  }
-  const double loss = losses.empty() ? NAN : mean(losses);
-  const double loss_high = losses.size() < 2 ? NAN
-                                             : loss + student_quantile(static_cast<double>(losses.size() - 1), 0.95) *
-                                                          standard_error(losses);
+  const ScoreKind scoring = plan.scoring();
+  const ScoreLoss loss(scoring, life.programmed, life.after[c]);
+  const ScoreLoss from_digital(scoring, digital, life.after[c]);
+  const auto as_accuracy = [&](double value) { return scoring.is_accuracy() ? value : NAN; };
+  const auto over_chips = [&](double bound) { return plan.chips > 1 ? bound : NAN; };
+  add_samples(plan, policy, life, c, result.instances);
 
   const std::optional<SpareSizing> sizing = spares_until(plan, policy, life, c);
   const double reads = usual(&CheckRecord::reads);
   const double arrived = usual(&CheckRecord::new_faults);
-  const chip::CheckCost cost = plan.setup.built.costs.of(mean_phases(life.records[c]), policy.interval);
+  const chip::CheckCost cost =
+      plan.setup.built.costs.of(mean_phases(life.records[c]), policy.interval, usual(&CheckRecord::writes));
   // When the spares are being sized, what is left is reckoned from the answer.
   double left = usual(&CheckRecord::spares_left);
   if (std::isinf(left)) left = (stock ? stock->spares : NAN) - usual(&CheckRecord::spares_used);
   result.summary.add_row(joined<Entry>(
-      {first,
-       {accuracy_of(life.after[c]), reads, usual(&CheckRecord::full_readout_reads),
+      {{policy.method, c + 1},
+       {as_accuracy(score_of(scoring, life.after[c])), reads, usual(&CheckRecord::full_readout_reads),
         arrived > 0 ? usual(&CheckRecord::new_faults_found) / arrived : 1, usual(&CheckRecord::false_remaps), left},
-       policy_entries(policy),
-       {plan.setup.built.age + plan.elapsed(policy, c + 1), loss, loss_high, accuracy_of(life.before[c]),
+       policy.entries(),
+       {plan.setup.built.age + plan.elapsed(policy, c + 1), as_accuracy(loss.points.value),
+        as_accuracy(loss.points.high), as_accuracy(score_of(scoring, life.before[c])),
         reads / usual(&CheckRecord::full_readout_reads),
         std::ranges::max(field_of(life.records[c], &CheckRecord::reads)), usual(&CheckRecord::confirmation_reads),
         usual(&CheckRecord::fallback_reads), usual(&CheckRecord::correction_reads), usual(&CheckRecord::setup_reads),
@@ -88,7 +100,14 @@ void add_check(const LoopPlan& plan, const Policy& policy, const ChipLife& life,
        cost.entries(),
        {usual(&CheckRecord::undecided), usual(&CheckRecord::arrived) > 0 ? arrived / usual(&CheckRecord::arrived) : 1,
         kSpareKinds.at(static_cast<size_t>(plan.spare_kind)), usual(&CheckRecord::phases),
-        usual(&CheckRecord::full_readout_phases)}}));
+        usual(&CheckRecord::full_readout_phases)},
+       policy.repair_entries(),
+       {score_of(scoring, life.after[c]), score_of(scoring, life.before[c]), score_of(scoring, life.programmed),
+        score_of(scoring, digital), loss.points.value, over_chips(loss.points.low), over_chips(loss.points.high),
+        loss.share.value, over_chips(loss.share.high), from_digital.points.value, over_chips(from_digital.points.high),
+        scoring.name, weight_error(life.records[c]), usual(&CheckRecord::repair_reads), usual(&CheckRecord::writes),
+        usual(&CheckRecord::setup_writes), usual(&CheckRecord::patches), usual(&CheckRecord::repair_bytes),
+        usual(&CheckRecord::multiplications) / usual(&CheckRecord::cells)}}));
 }
 
 /// Each tile's spares used against time, in years or in waves.
@@ -96,7 +115,7 @@ Table wear_table(const LoopPlan& plan, const Policy& policy, const ChipLife& lif
   Table table({{"unit", ColumnType::Integer, "the tile"},
                {"time", ColumnType::Real, plan.lifetime() ? "years" : "waves"},
                {"wear", ColumnType::Integer, "spares used"}});
-  for (int tile = 0; tile < plan.simulated_tiles; ++tile) {
+  for (int tile = 0; tile < plan.all_tiles(); ++tile) {
     table.add_row({tile, 0, life.records[0][tile].setup_spares});
     for (size_t c = 0; c < life.records.size(); ++c) {
       table.add_row({tile, static_cast<double>(c + 1) * (plan.lifetime() ? policy.interval / kSecondsPerYear : 1),
@@ -106,65 +125,94 @@ Table wear_table(const LoopPlan& plan, const Policy& policy, const ChipLife& lif
   return table;
 }
 
-std::string cheapest_policy(const LoopPlan& plan, const LoopRun& run, Table& policies) {
-  const double margin = *plan.margin;
-  policies = Table(joined<Column>({{{"method", ColumnType::Text}},
-                                   policy_columns(),
-                                   {{"worst_loss", ColumnType::Real, "points", 2},
-                                    {"meets_margin", ColumnType::Boolean},
-                                    {"lifetime_reads", ColumnType::Real, "of a tile", 0},
-                                    {"cheapest", ColumnType::Boolean}},
-                                   chip::CheckCost::columns(),
-                                   {{"lifetime_phases", ColumnType::Real, "of a tile", 0}}}));
-  std::vector<std::vector<Entry>> rows;
-  std::optional<std::tuple<double, double, size_t>> best;
-  for (size_t p = 0; p < plan.policies.size(); ++p) {
-    const Policy& policy = plan.policies[p];
-    const ChipLife& life = run.lives[p];
-    std::vector<CheckRecord> all;
-    for (const std::vector<CheckRecord>& records : life.records) all.insert(all.end(), records.begin(), records.end());
-    const Both<double> total = mean_phases(all);
-    const double loss = worst_loss(policy, life, run.programmed).points;
-    const double reads = mean(field_of(all, &CheckRecord::reads)) * static_cast<double>(life.records.size());
-    const double phases = (total.forward + total.transposed) * static_cast<double>(life.records.size());
-    const std::tuple price{phases, life.records[0][0].spares_left + life.records[0][0].spares_used, p};
-    if (loss <= margin && policy.method != kOracleMethod && (!best || price < *best)) best = price;
-    rows.push_back(joined<Entry>({{policy.method},
-                                  policy_entries(policy),
-                                  {loss, loss <= margin, reads, false},
-                                  plan.setup.built.costs.of(total, policy.interval).entries(),
-                                  {phases}}));
+/// Each layer's tiles over their whole life, under each policy.
+Table by_layer(const LoopPlan& plan, const std::vector<ChipLife>& lives) {
+  Table table(joined<Column>({{{"method", ColumnType::Text}},
+                              policy_columns(),
+                              repair_columns(),
+                              {{"layer", ColumnType::Text},
+                               {"tiles", ColumnType::Integer},
+                               {"reads", ColumnType::Real, "of a tile at a check", 1},
+                               {"recall", ColumnType::Real, "of the visible faults, at their first check", 3},
+                               {"faults_left", ColumnType::Real, "on a tile, after the last check", 1},
+                               {"writes", ColumnType::Real, "of a tile at a check", 1},
+                               {"patches_used", ColumnType::Real, "on a tile, after the last check", 1},
+                               {"weight_error", ColumnType::Real, "after the last check", 3}}}));
+  for (size_t p = 0; p < lives.size(); ++p) {
+    std::map<int, std::pair<std::vector<CheckRecord>, std::vector<CheckRecord>>> layers;  // all checks, and the last
+    for (int tile = 0; tile < plan.all_tiles(); ++tile) {
+      auto& [all, last] = layers[plan.network->tiles()[tile % plan.simulated_tiles].placement.layer];
+      for (const std::vector<CheckRecord>& records : lives[p].records) all.push_back(records[tile]);
+      last.push_back(all.back());
+    }
+    for (const auto& [layer, records] : layers) {
+      const auto& [all, last] = records;
+      const double arrived = mean(field_of(all, &CheckRecord::new_faults));
+      table.add_row(
+          joined<Entry>({{plan.policies[p].method},
+                         plan.policies[p].entries(),
+                         plan.policies[p].repair_entries(),
+                         {plan.network->network().layers[layer].name, last.size() / plan.chips,
+                          mean(field_of(all, &CheckRecord::reads)),
+                          arrived > 0 ? mean(field_of(all, &CheckRecord::new_faults_found)) / arrived : 1,
+                          mean(field_of(last, &CheckRecord::faults_left)), mean(field_of(all, &CheckRecord::writes)),
+                          mean(field_of(last, &CheckRecord::patches)), weight_error(last)}}));
+    }
   }
-  if (best) rows[std::get<2>(*best)][policy_columns().size() + 4] = true;
-  for (const auto& row : rows) policies.add_row(row);
-  return best ? fmt::format(
-                    "The cheapest policy within {} points has the fewest phases over the lifetime, then the fewest "
-                    "spares. It was picked on these images, so confirm it with another seed.",
-                    margin)
-              : why_no_policy(plan, run);
+  return table;
+}
+
+void add_notes(const LoopPlan& plan, const ChipLife& first, const ChipScores& digital, std::uint64_t seed,
+               std::vector<std::string>& notes) {
+  const std::string tiles = plan.weights ? fmt::format("{} of {} tiles ({})", plan.simulated_tiles,
+                                                       plan.setup.built.costs.tiles, plan.weights->describe())
+                                         : fmt::format("the network's {} tiles", plan.simulated_tiles);
+  notes.push_back(fmt::format("Simulated on {}{}, {}; seed {}. Counts are means over tiles, for one check.",
+                              plan.chips > 1 ? fmt::format("{} chips of ", plan.chips) : "", tiles,
+                              plan.describe_tile(), seed));
+  if (!digital.empty()) {
+    const ScoreKind scoring = plan.scoring();
+    notes.push_back(fmt::format(
+        "The {} is in weight space on {} sample{}, with no retraining. It is {:.4g} with the exact weights, and {:.4g} "
+        "on a new chip without faults{}.",
+        scoring.name, digital[0].size(), digital[0].size() == 1 ? "" : "s", score_of(scoring, digital),
+        score_of(scoring, first.programmed), plan.policies[0].repairs.feedback ? ", programmed with feedback" : ""));
+    if (digital[0].size() == 1)
+      notes.emplace_back(
+          "The score is one number, so intervals cover the chips and not the samples. Return one for each sample.");
+  } else if (plan.network && plan.network->network().built_in) {
+    notes.emplace_back("Give --data for the accuracy.");
+  }
+  if (plan.network && !plan.network->network().calibrated &&
+      std::ranges::any_of(plan.policies,
+                          [](const Policy& policy) { return policy.repairs.rebalance || policy.repairs.feedback; }))
+    notes.emplace_back("The tiles' inputs are unknown, so rebalance and feedback can cancel only their common part.");
+  if (std::ranges::count(plan.policies, kOracleMethod, &Policy::method) > 0)
+    notes.emplace_back("The oracle is told every visible fault.");
 }
 
 }  // namespace
 
 StudyResult run_loop(const LoopPlan& plan, std::uint64_t seed, Executor& executor) {
   const StudyLayout layout = plan.layout();
-  const LoopRun run = run_lives(plan, seed, executor);
+  Yardsticks yardsticks;
+  const std::vector<ChipLife> lives = run_lives(plan, seed, executor, yardsticks);
   StudyResult result{.summary = Table(layout.summary), .instances = Table(layout.instances)};
   for (size_t p = 0; p < plan.policies.size(); ++p) {
     const Policy& policy = plan.policies[p];
     const int checks = plan.checks(policy);
-    const std::optional<SpareSizing> stock = spares_until(plan, policy, run.lives[p], checks - 1);
-    for (int c = 0; c < checks; ++c) add_check(plan, policy, run.lives[p], run.programmed, c, stock, result);
+    const std::optional<SpareSizing> stock = spares_until(plan, policy, lives[p], checks - 1);
+    for (int c = 0; c < checks; ++c) add_check(plan, policy, lives[p], yardsticks.digital, c, stock, result);
     if (policy.correction != nullptr && policy.correction->designs.size() > 1) {
       const std::string note = fmt::format("{} was tuned on other devices, to {}.", policy.correction->name,
-                                           policy.correction->designs[run.designs[p]]);
+                                           policy.correction->designs[lives[p].design]);
       if (std::ranges::count(result.notes, note) == 0) result.notes.push_back(note);
     }
-    if (policy.method == kNoMethod) continue;
+    if (!policy.repairs.spares) continue;
     if (plan.max_exhaustion && !stock) {
-      const double left = share_left(run.lives[p], checks - 1);
+      const double left = share_left(lives[p], checks - 1);
       const std::string reads = policy.reads > 0 ? fmt::format(" with {} reads", policy.reads) : "";
-      const bool stuck = std::ranges::max(field_of(run.lives[p].records.back(), &CheckRecord::ran_out)) > 0;
+      const bool stuck = std::ranges::max(field_of(lives[p].records.back(), &CheckRecord::ran_out)) > 0;
       result.notes.push_back(
           std::isnan(left)
               ? fmt::format("No spares are sized for {}{}: none of the faults was visible. Lower --visible.",
@@ -175,23 +223,13 @@ StudyResult run_loop(const LoopPlan& plan, std::uint64_t seed, Executor& executo
     }
     std::string name = "wear-" + policy.method;
     if (result.extras.contains(name)) name += fmt::format("-{}", p + 1);
-    result.extras[name] = wear_table(plan, policy, run.lives[p]);
+    result.extras[name] = wear_table(plan, policy, lives[p]);
   }
-  result.notes.push_back(fmt::format("Simulated on {}, {}; seed {}. Counts are means over tiles, for one check.",
-                                     plan.network ? fmt::format("the network's {} tiles", plan.simulated_tiles)
-                                                  : fmt::format("{} of {} tiles ({})", plan.simulated_tiles,
-                                                                plan.setup.built.costs.tiles, plan.weights->describe()),
-                                     plan.describe_tile(), seed));
-  if (plan.has_images()) {
-    result.notes.push_back(
-        fmt::format("Accuracy is in weight space on {} images, with no retraining; the programmed network has {:.2f}.",
-                    plan.network->images(), accuracy_of(run.programmed)));
-  } else if (plan.network) {
-    result.notes.emplace_back("Give --data for the accuracy.");
-  }
-  if (std::ranges::count(plan.policies, kOracleMethod, &Policy::method) > 0)
-    result.notes.emplace_back("The oracle is told every visible fault.");
-  if (plan.margin) result.notes.push_back(cheapest_policy(plan, run, result.extras["policies"]));
+  add_notes(plan, lives[0], yardsticks.digital, seed, result.notes);
+  if (plan.network) result.extras[kLayerTable] = by_layer(plan, lives);
+  if (plan.network && !plan.network->network().built_in) result.extras[kNetworkTable] = plan.network->layer_table();
+  if (plan.margin && recommend(plan, lives, result) && plan.policies.size() > 1)
+    result.notes.emplace_back("The policy was picked on these chips and samples, so confirm it with another seed.");
   return result;
 }
 

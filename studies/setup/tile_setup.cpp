@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "chip/drift_model.hpp"
 #include "chip/slices.hpp"
 #include "core/quantities.hpp"
 #include "core/text.hpp"
@@ -39,7 +38,7 @@ std::string TileSetup::describe() const {
                                                                  ? "at " + format_duration(commissioning.age)
                                                                  : "after programming"));
   }
-  if (measured) parts.push_back("healthy cells as measured in " + measured->file());
+  if (measured) parts.push_back("healthy cells as measured in " + measured->files().at(0));
   if (believed.age != built.age) parts.push_back("assumed age " + format_duration(believed.age));
   if (arithmetic) parts.push_back("reference in " + arithmetic->name());
   if (!belief.empty()) parts.push_back(fmt::format("believed otherwise ({})", belief));
@@ -81,6 +80,15 @@ std::shared_ptr<const Reference> TileSetup::model_at_commissioning(const Bluepri
     if (!believed.devices.law) return array;
     return std::make_shared<chip::DriftModel>(array, commissioning.age, std::nullopt, shares_tiles);
   });
+}
+
+std::shared_ptr<const Reference> TileSetup::model_of_written(
+    const Blueprints& tile, const std::function<chip::DriftModel::Forecast(int slice)>& forecast) const {
+  int slice = 0;
+  const auto exact = composed(*this, tile, [&](const auto& array) -> std::shared_ptr<const Reference> {
+    return std::make_shared<chip::DriftModel>(array, forecast(slice++));
+  });
+  return arithmetic ? arithmetic->rounded(*exact, tile.believed) : exact;
 }
 
 DesignContext TileSetup::design_context(Shape tile) const {

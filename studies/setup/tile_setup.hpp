@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "chip/arithmetic.hpp"
+#include "chip/drift_model.hpp"
 #include "decoders/check.hpp"
 #include "studies/setup/slice_view.hpp"
 #include "studies/setup/weight_source.hpp"
@@ -35,6 +36,9 @@ struct TileSetup {
   /// model that goes with the earlier reads.
   std::shared_ptr<const Reference> model(const Blueprints& tile, double believed_age) const;
   std::shared_ptr<const Reference> model_at_commissioning(const Blueprints& tile) const;
+  /// The same as model() for a tile that has been written to, from what is expected of each slice.
+  std::shared_ptr<const Reference> model_of_written(
+      const Blueprints& tile, const std::function<chip::DriftModel::Forecast(int slice)>& forecast) const;
   /// The youngest age at which the baseline can serve.
   double first_age() const { return baseline == Baseline::Commissioned ? commissioning.age : since_last_check; }
   DesignContext design_context(Shape tile) const;

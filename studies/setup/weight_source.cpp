@@ -14,6 +14,8 @@ namespace fewread::studies {
 namespace {
 
 constexpr int kTilesPerSplit = 12;
+/// Of a network, in each split, unless it has so few matrices that more are needed.
+constexpr int kTilesPerMatrix = 3;
 constexpr Shape kBundledShape{256, 256};
 constexpr std::string_view kNormal = "normal:";
 /// Squares of weights must neither overflow nor vanish in single precision.
@@ -33,6 +35,35 @@ WeightSource::WeightSource(const std::string& source, std::optional<Shape> tile)
   }
 }
 
+WeightSource::WeightSource(std::shared_ptr<const Network> network, Shape tile)
+    : shape_(tile),
+      files_(network->files),
+      network_(std::move(network)),
+      kind_("from the layers of " + network_->name) {
+  const auto matrices = std::ranges::count(network_->layers, "", &Layer::digital);
+  for (int index = 0; index < std::ssize(network_->layers); ++index) {
+    const Layer& layer = network_->layers[index];
+    if (!layer.digital.empty()) continue;
+    const Matrix whole = network_->weights(index);
+    const std::vector<nn::Placement> all = nn::map_to_tiles(index, layer.shape, tile);
+    // They are spread evenly over the matrix, and go to the splits in turn. A lone tile serves both.
+    const size_t count =
+        2 * std::clamp<size_t>(all.size() / 2, 1, std::max<size_t>(kTilesPerMatrix, kTilesPerSplit / matrices));
+    for (size_t n = 0; n < count; ++n) {
+      const nn::Placement& placement = all[n * all.size() / count];
+      Matrix own(tile);
+      own.put({}, whole.block(placement.corner, placement.shape));
+      if (!std::ranges::all_of(own.values(), [](float weight) { return std::abs(weight) <= kLargestTop; }))
+        refuse("{}: layer {} has a weight that is not a number below 1e12. Check it.", network_->name,
+               excerpt(layer.name));
+      if (own.max_abs() < kLeastTop) continue;
+      add(n % 2 == 0 ? Split::Evaluation : Split::Calibration, {network_->name, layer.name}, std::move(own));
+    }
+  }
+  if (origins(Split::Evaluation).empty() || origins(Split::Calibration).empty())
+    refuse("{}: no layer with weights goes on tiles. Choose some with --analog, such as '.*' for all.", network_->name);
+}
+
 void WeightSource::add(Split split, TileOrigin origin, Matrix weights) {
   Tiles& tiles = splits_[static_cast<size_t>(split)];
   tiles.origins.push_back(std::move(origin));
@@ -45,9 +76,9 @@ void WeightSource::load_bundled() {
                   "{}x{} is larger than the bundled tiles, 256x256. Add --weights normal:0.3 or a file of your own.",
                   shape_.rows, shape_.cols);
   }
-  file_ = io::bundled_file("tiles.safetensors");
+  files_ = {io::bundled_file("tiles.safetensors")};
   kind_ = "of trained networks";
-  for (auto& [name, tensor] : io::read_safetensors(file_).tensors) {
+  for (auto& [name, tensor] : io::read_safetensors(files_[0]).tensors) {
     const std::vector<std::string> parts = split(name, '/');
     add(parts.at(2) == "calibration" ? Split::Calibration : Split::Evaluation, {parts[0], parts[1]},
         Matrix(kBundledShape, std::move(tensor.values)).block({}, shape_));
@@ -68,7 +99,7 @@ void WeightSource::load_normal(const std::string& text) {
 
 void WeightSource::load_file(const std::string& source, bool cut) {
   const Matrix whole = read_matrix(source);
-  file_ = file_with_values(source);
+  files_ = {file_with_values(source)};
   kind_ = fmt::format("from {}", source);
   if (!cut) shape_ = whole.shape();
   if (std::min(shape_.rows, shape_.cols) < 2 || std::max(shape_.rows, shape_.cols) > kMaxLines) {

@@ -4,9 +4,11 @@
 #include <string>
 #include <vector>
 
+#include <memory>
 #include <optional>
 #include "core/matrix.hpp"
 #include "core/random.hpp"
+#include "studies/network/network.hpp"
 
 namespace fewread::studies {
 
@@ -26,10 +28,14 @@ class WeightSource {
  public:
   /// `source` is a file, "normal:STD", or empty for the bundled tiles. Without a shape, a file is one tile.
   explicit WeightSource(const std::string& source = "", std::optional<Shape> tile = {});
+  /// Tiles from every matrix of a network that is not digital. Those at a matrix's edge are filled up with zeros.
+  WeightSource(std::shared_ptr<const Network> network, Shape tile);
 
   Shape shape() const { return shape_; }
-  /// The file that was read, if any.
-  const std::string& file() const { return file_; }
+  /// Those that were read.
+  const std::vector<std::string>& files() const { return files_; }
+  /// Null for any other source.
+  const Network* network() const { return network_.get(); }
   /// "12 tiles of trained networks, 256 x 256".
   std::string describe() const;
 
@@ -49,7 +55,8 @@ class WeightSource {
   void load_file(const std::string& source, bool cut);
 
   Shape shape_;
-  std::string file_;
+  std::vector<std::string> files_;
+  std::shared_ptr<const Network> network_;
   std::string kind_;
   double normal_deviation_ = 0;
   std::array<Tiles, 2> splits_;

@@ -50,7 +50,8 @@ void Grid::add_to(StudyLayout& layout) const {
   for (const int count : faults) layout.labels["faults"].push_back(std::to_string(count));
   layout.implied["the set of tiles"] = weights.describe();
   if (setup.built.devices.law) layout.implied["the tile"] = setup.describe();
-  if (!weights.file().empty()) layout.inputs.push_back(weights.file());
+  std::ranges::copy(weights.files(), std::back_inserter(layout.inputs));
+  if (const Network* network = weights.network()) layout.implied.insert(network->frozen.begin(), network->frozen.end());
   std::ranges::copy(setup.inputs, std::back_inserter(layout.inputs));
 }
 

@@ -148,7 +148,8 @@ class UnitScheduler final : public StageSharing {
   void deal(int rank, StageWork& work) {
     Hand& hand = hands_[rank];
     const auto by_time = static_cast<size_t>(kReserveMicroseconds * hand.made / (hand.microseconds + 1));
-    const size_t wanted = hand.threads * (1 + std::min(by_time, work.unstarted() / (2 * all_threads_)));
+    const size_t wanted =
+        (work.stage().wide ? 1 : hand.threads) * (1 + std::min(by_time, work.unstarted() / (2 * all_threads_)));
     Fields units;
     for (; hand.held < wanted; ++hand.held) {
       const std::optional<size_t> unit = work.take();

@@ -100,7 +100,7 @@ class Server final : public StageSharing {
 
   std::vector<std::string> run(StageWork& work) override {
     link_.send(0, Kind::Joined, {work.stage().label, std::to_string(work.stage().units)});
-    UnitCrew crew(work, threads_);
+    UnitCrew crew(work, work.stage().wide ? 1 : threads_);
     while (true) {
       while (const std::optional<Message> message = link_.poll()) {
         if (message->kind == Kind::Records) return link_.broadcast({});
@@ -128,7 +128,7 @@ void run_named_study(Link& link, const std::vector<Study>& offered, const Fields
   for (size_t i = 0; i < given.size(); i += 3) settings.set(given[i], given[i + 1], given[i + 2]);
   use_vector_level(begin[kStudyLevel]);
   link.send(0, Kind::Ready, fingerprint(*study, settings));
-  Executor executor = Executor().sharing(server);
+  Executor executor = Executor(std::stoi(begin[kStudyThreads])).sharing(server);
   study->run(settings, std::stoull(begin[kStudySeed]), executor);
   throw std::runtime_error("it finished the study before rank 0 did.");
 }

@@ -1,4 +1,4 @@
-#include "cli/command_line.hpp"
+#include "api/command_line.hpp"
 
 #include <algorithm>
 #include <boost/program_options/options_description.hpp>
@@ -6,24 +6,22 @@
 #include <boost/program_options/value_semantic.hpp>
 #include <map>
 
-#include "api/catalogue.hpp"
-#include "cli/help.hpp"
 #include "core/shell_line.hpp"
 
-namespace fewread::cli {
+namespace fewread::api {
 namespace {
 
 namespace po = boost::program_options;
 
-Options options_of(const api::Verb& verb) { return verb.options + common_options_of(verb); }
+Options options_of(const Verb& verb) { return verb.options + common_options_of(verb); }
 
-[[noreturn]] void refuse_unknown_flag(const api::Verb& verb, const std::string& word) {
+[[noreturn]] void refuse_unknown_flag(const Verb& verb, const std::string& word) {
   const std::string flag = word.substr(0, word.find('='));
   refuse("{} is not a flag of 'fewread {}'. {}", excerpt(flag), verb.name,
          suggest(flag, options_of(verb), [](const Option& option) { return "--" + option.name; }));
 }
 
-[[noreturn]] void refuse_missing_value(const api::Verb& verb, const std::string& flag) {
+[[noreturn]] void refuse_missing_value(const Verb& verb, const std::string& flag) {
   for (const Option& option : options_of(verb)) {
     if (flag != "--" + option.name) continue;
     if (option.kind == OptionKind::Flag) refuse("{0}: nothing follows '='. Write {0} or {0}=false.", flag);
@@ -33,8 +31,7 @@ Options options_of(const api::Verb& verb) { return verb.options + common_options
 }
 
 /// The style has no guessing, since prefixes would become interface, and no short flags, so "-1" is a value.
-std::vector<po::option> split_words(const api::Verb& verb, const Options& options,
-                                    const std::vector<std::string>& words) {
+std::vector<po::option> split_words(const Verb& verb, const Options& options, const std::vector<std::string>& words) {
   namespace style = po::command_line_style;
   po::options_description described;
   for (const Option& option : options) described.add_options()(option.name.c_str(), po::value<std::string>());
@@ -61,10 +58,8 @@ std::vector<po::option> split_words(const api::Verb& verb, const Options& option
 
 }  // namespace
 
-std::vector<api::Verb> command_verbs() { return joined({api::verbs(), {help_verb()}}); }
-
-Options common_options_of(const api::Verb& verb) {
-  return options_without(api::common_options(), each<std::string>(verb.options, &Option::name));
+Options common_options_of(const Verb& verb) {
+  return options_without(common_options(), each<std::string>(verb.options, &Option::name));
 }
 
 bool asks_for_help(const std::vector<std::string>& words) {
@@ -72,7 +67,7 @@ bool asks_for_help(const std::vector<std::string>& words) {
                      [](const std::string& word) { return word == "--help" || word == "-h"; });
 }
 
-api::Invocation parse_command_line(const api::Verb& verb, const std::vector<std::string>& words) {
+Invocation parse_command_line(const Verb& verb, const std::vector<std::string>& words) {
   std::vector<std::string> arguments;
   const auto end_of_flags = std::ranges::find(words, "--");
   std::map<std::string, std::string> flags;
@@ -88,9 +83,9 @@ api::Invocation parse_command_line(const api::Verb& verb, const std::vector<std:
     }
   }
   if (end_of_flags != words.end()) arguments.insert(arguments.end(), end_of_flags + 1, words.end());
-  api::Invocation invocation = api::invocation_of(verb, std::move(arguments), flags);
+  Invocation invocation = invocation_of(verb, std::move(arguments), flags);
   invocation.command_line = shell_line(joined({{"fewread", verb.name}, words}));
   return invocation;
 }
 
-}  // namespace fewread::cli
+}  // namespace fewread::api

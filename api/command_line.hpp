@@ -6,18 +6,15 @@
 
 #include "api/verb.hpp"
 
-namespace fewread::cli {
-
-/// The library's verbs, and `help`.
-std::vector<api::Verb> command_verbs();
+namespace fewread::api {
 
 /// The options of every verb, less those whose names this one declares itself.
-Options common_options_of(const api::Verb& verb);
+Options common_options_of(const Verb& verb);
 
 /// Whether --help or -h is among the words that follow a verb.
 bool asks_for_help(const std::vector<std::string>& words);
 
 /// Checks the words that follow a verb.
-api::Invocation parse_command_line(const api::Verb& verb, const std::vector<std::string>& words);
+Invocation parse_command_line(const Verb& verb, const std::vector<std::string>& words);
 
-}  // namespace fewread::cli
+}  // namespace fewread::api
