@@ -19,6 +19,6 @@ study:
   corrections: [subspace]
   repairs: [partner+patch+rebalance]
 clauses:
-  - {id: score, role: pass, metric: score_loss_high, where: {method: bayes, wave: 12}, compare: "<=", threshold: 2}
-  - {id: reads, role: pass, metric: reads, where: {method: bayes}, aggregate: max, compare: "<=", threshold: 32}
-  - {id: beside-full-readout, role: report, metric: score, where: {method: bayes, wave: 12}, minus: {method: full-readout}, match_on: [wave]}
+  - {id: score, role: pass, metric: score_loss_high, where: {method: bayes, repair: partner+patch+rebalance, wave: 12}, compare: "<=", threshold: 2}
+  - {id: reads, role: pass, metric: reads, where: {method: bayes, repair: partner+patch+rebalance}, aggregate: max, compare: "<=", threshold: 32}
+  - {id: beside-full-readout, role: report, metric: score, where: {method: bayes, repair: partner+patch+rebalance, wave: 12}, minus: {method: full-readout, repair: partner+patch+rebalance}, match_on: [wave]}

@@ -130,7 +130,6 @@ StudyLayout LoopPlan::layout() const {
   for (const Policy& policy : policies) {
     for (const auto& [column, label] : {std::pair("method", policy.method),
                                         {"correction", policy.correction_name()},
-                                        {"repair", policy.repairs.name()},
                                         {"noise", fmt::format("{}", policy.noise)}}) {
       if (std::ranges::count(layout.labels[column], label) == 0) layout.labels[column].push_back(label);
     }
