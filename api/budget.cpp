@@ -123,12 +123,14 @@ Settings loop_settings(const Settings& settings, const std::vector<Method>& offe
   Settings loop(loop_options(offered));
   for (const Option& option : loop.options()) {
     const std::string& name = option.name;
-    if (!settings.declares(name) || !settings.stated(name) || (name == "tiles" && !settings.changed(name))) continue;
-    settings.given(name) && settings.changed(name) ? loop.set(name, settings.text(name), settings.origin(name))
-                                                   : loop.set_default(name, settings.text(name), settings.origin(name));
+    if (!settings.declares(name) || !settings.stated(name) ||
+        ((name == "tiles" || name == "methods") && !settings.changed(name)))
+      continue;
+    settings.changed(name) ? loop.set(name, settings.text(name), settings.origin(name))
+                           : loop.set_default(name, settings.text(name), settings.origin(name));
   }
   loop.set("margin", settings.text("margin"), settings.origin("margin"));
-  if (!settings.changed("methods")) loop.set("methods", "adaptive");
+  if (!settings.changed("methods")) loop.set("methods", "bayes");
   loop.set("spending", settings.text("spending"));
   loop.set("repairs", settings.texts("repairs").back(), settings.origin("repairs"));
   loop.set("reads", settings.texts("reads").back());

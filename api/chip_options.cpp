@@ -92,9 +92,8 @@ Options array_options() {
           .by_default("equal"),
       choice("scaling",
              "one scale for the tile's weights, or one for each output; shares of the largest weight are then of the "
-             "output's. Your own network has output unless this is given",
-             {"tile", "output"})
-          .by_default("tile"),
+             "output's (default: output for your own network, otherwise tile)",
+             {"tile", "output"}),
       integer("slices", "digits that a weight is cut into, each on an array of its own; needs --cell-bits", 1, 24)
           .by_default("1"),
       integer("cell-bits", "bits of each slice (default: a device holds any value)", 1, 24).shown_as("B"),

@@ -4,10 +4,14 @@
 #include "api/read_network.hpp"
 #include "api/study_verb.hpp"
 #include "core/quantities.hpp"
+#include "core/text.hpp"
 #include "studies/drift/study.hpp"
 
 namespace fewread::api {
 namespace {
+
+constexpr const char* kPublishedScenarios =
+    "iid,gradient:1,gradient:2,cosine:1,cosine:2,hotspot:1,hotspot:2,temperature";
 
 Options drift_options() {
   using namespace option;
@@ -17,8 +21,9 @@ Options drift_options() {
            "b8-least-squares and m3 (default: all of the first that can run, with N = 32)")
           .listed(),
       text("scenarios", "LIST",
-           "iid, temperature, gradient:RHO, cosine:RHO or hotspot:RHO; your own network has iid unless this is given")
-          .by_default("iid,gradient:1,gradient:2,cosine:1,cosine:2,hotspot:1,hotspot:2,temperature")
+           fmt::format("iid, temperature, gradient:RHO, cosine:RHO or hotspot:RHO (default: iid for your own network, "
+                       "otherwise {})",
+                       kPublishedScenarios))
           .listed(),
       duration("ages", "times since programming", 0, 1000 * kSecondsPerYear)
           .shown_as("LIST")
@@ -43,7 +48,7 @@ studies::DriftPlan read_drift(const Settings& settings) {
   plan.feedback = settings.text("programming") == "feedback";
   const bool own = has_own_network(settings);
   for (const std::string& text :
-       own && !settings.given("scenarios") ? std::vector<std::string>{"iid"} : settings.texts("scenarios")) {
+       settings.has("scenarios") ? settings.texts("scenarios") : split(own ? "iid" : kPublishedScenarios, ',')) {
     const chip::Scenario scenario = read_scenario(settings, "scenarios", text);
     if (std::ranges::count(plan.scenarios, scenario.name(), &chip::Scenario::name) > 0)
       settings.reject("scenarios", "{} is listed twice. Remove one.", scenario.name());

@@ -112,7 +112,7 @@ Both<double> by_direction(const Settings& settings, const std::string& name) {
 
 studies::TileSetup read_setup(const Settings& given, ChipUse use) {
   Settings settings = given.with(chip_options());
-  if (has_own_network(given) && !settings.stated("scaling")) settings.set_default("scaling", "output");
+  if (!settings.has("scaling")) settings.set_default("scaling", has_own_network(given) ? "output" : "tile");
   if (use.sums_slices) pass_over(settings, "slice-outputs", "summed", "here, where the weights' outputs are read");
   if (use.needs_a_model && settings.text("baseline") == "commissioned")
     pass_over(settings, "baseline", settings.text("cell") == "ideal" ? "programmed" : "drift-model",

@@ -9,10 +9,14 @@
 #include "api/read_chip.hpp"
 #include "api/read_network.hpp"
 #include "core/quantities.hpp"
+#include "core/text.hpp"
 #include "studies/trials/grid.hpp"
 
 namespace fewread::api {
 namespace {
+
+constexpr const char* kUsualMethods = "none,oracle,full-readout,omp-forward,bayes,adaptive";
+constexpr const char* kMethodsForOwn = "none,bayes";
 
 studies::SpareCount spares_of(const Settings& settings, const std::string& text) {
   const bool share = text.ends_with('%');
@@ -78,9 +82,8 @@ std::vector<studies::Policy> policies_of(const Settings& settings, const std::ve
                                          const studies::LoopPlan& plan) {
   const bool forward_only = plan.setup.believed.forward_only;
   std::vector<studies::Policy> policies;
-  const bool usual = has_own_network(settings) && !settings.stated("methods");
-  for (std::string name :
-       usual ? std::vector<std::string>{studies::kNoMethod, "adaptive"} : settings.texts("methods")) {
+  const char* usual = has_own_network(settings) ? kMethodsForOwn : kUsualMethods;
+  for (std::string name : settings.has("methods") ? settings.texts("methods") : split(usual, ',')) {
     const bool decodes = name != studies::kNoMethod && name != studies::kOracleMethod;
     if (decodes) name = studies::find_method(name, offered, forward_only).name;
     if (std::ranges::count(policies, name, &studies::Policy::method) > 0) continue;
@@ -181,8 +184,8 @@ void require_writable(const Settings& settings, const studies::LoopPlan& plan) {
 
 Options loop_options(const std::vector<Method>& offered) {
   using namespace option;
-  Option methods = methods_option(offered).by_default("none,oracle,full-readout,omp-forward,bayes,adaptive");
-  methods.help += "; your own network has none and adaptive unless this is given";
+  Option methods = methods_option(offered);
+  methods.help += fmt::format(" (default: {} for your own network, otherwise {})", kMethodsForOwn, kUsualMethods);
   // The loop sets a read limit, so it takes the methods that have one.
   std::erase_if(methods.choices, [&](const std::string& name) {
     return name != "full-readout" &&

@@ -2,6 +2,7 @@
 
 #include "studies/loop/spare_sizing.hpp"
 #include "studies/loop/spares.hpp"
+#include "studies/network/score_loss.hpp"
 #include "tests/testing.hpp"
 
 namespace fewread {
@@ -46,6 +47,25 @@ TEST_CASE("spares are sized by the tail of their use") {
   CHECK(studies::size_spares(uneven, 0, 100, 0.01).spares > 50);
   CHECK(studies::size_spares(uneven, 0, 100, 0.01).extrapolated);
   CHECK(studies::size_spares(std::vector<studies::SpareUse>(48), 0, 4000, 0.01).spares > 0);
+}
+
+TEST_CASE("an interval over chips and samples covers as often as it claims") {
+  Draws draws{Stream(1)};
+  for (const double chip_spread : {0.0, 0.1, 0.3, 3.0}) {
+    int covered = 0;
+    for (int trial = 0; trial < 1000; ++trial) {
+      std::vector<double> of_sample(30);
+      for (double& effect : of_sample) effect = draws.normal() / 2;
+      studies::ChipScores values(3, of_sample);
+      for (studies::Scores& chip : values) {
+        const double effect = chip_spread * draws.normal();
+        for (double& value : chip) value += effect + draws.normal();
+      }
+      const Estimate estimate = studies::mean_over_chips_and_samples(values);
+      covered += estimate.low < 0 && estimate.high > 0 ? 1 : 0;
+    }
+    CHECK(covered >= 925);
+  }
 }
 
 }  // namespace fewread

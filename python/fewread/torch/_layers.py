@@ -176,9 +176,10 @@ def watching(model: nn.Module, see: Callable[[str, Tensor, int], None]) -> Itera
 def replaced(tensors: Mapping[tuple[Any, str], Tensor | None], learning: bool = False) -> Iterator[None]:
     """Gives modules other parameters for a while. The model's own are never written to, so its ties stay."""
     before = {(module, name): getattr(module, name) for module, name in tensors}
+    parameters = {id(tensor): nn.Parameter(tensor, learning) for tensor in tensors.values() if tensor is not None}
     try:
         for (module, name), tensor in tensors.items():
-            setattr(module, name, None if tensor is None else nn.Parameter(tensor, requires_grad=learning))
+            setattr(module, name, parameters.get(id(tensor)))
         yield
     finally:
         for (module, name), parameter in before.items():
