@@ -29,6 +29,9 @@ Options margin_options(const std::vector<Method>& offered) {
                 "with --margin: the repairs to choose from, the plainest first");
   all = amended(all, "reads", "4,8,16,32", "with --margin: the limits on a check's reads to choose from");
   all = amended(all, "spending", "harm");
+  all = amended(all, "fault-rate", "",
+                "the share of cells that stick in a year. Without --margin, it turns each number of faults into an "
+                "interval between checks");
   return amended(all, "corrections", "",
                  "with --margin: drift corrections; cells that drift have subspace unless this is given");
 }
@@ -100,7 +103,8 @@ std::vector<studies::Target> targets_of(const Settings& settings) {
 }
 
 studies::BudgetPlan read_budget(const Settings& settings, const std::vector<Method>& offered) {
-  settings.refuse_idle(each<std::string>(margin_options(offered), &Option::name), "without --margin");
+  settings.refuse_idle(each<std::string>(options_without(margin_options(offered), {"fault-rate"}), &Option::name),
+                       "without --margin");
   studies::TileSetup setup = read_setup(settings, {.prices_checks = true});
   const studies::WeightSource weights = read_weights(settings, setup);
   if (weights.network() == nullptr) settings.refuse_idle({"data"}, "without --model or --margin");
@@ -115,7 +119,9 @@ studies::BudgetPlan read_budget(const Settings& settings, const std::vector<Meth
           targets_of(settings),
           settings.count("max-instances"),
           settings.flag("one-age"),
-          settings.number_if("check-interval").value_or(0)};
+          settings.number_if("check-interval").value_or(0),
+          share_of_cells(settings, setup.built, settings.number_if("fault-rate").value_or(0)) *
+              static_cast<double>(weights.shape().cells()) / kSecondsPerYear};
 }
 
 /// The loop whose policies a budget for a score starts from: those with the last of each list that it searches.
@@ -168,7 +174,8 @@ studies::SizingPlan read_sizing(const Settings& settings, const std::vector<Meth
     return plan;
   }
   // At least two checks, so that a correction is seen at work.
-  for (const double checks : {2, 4, 12, 52}) plan.intervals.push_back(plan.loop.arrivals.lifetime_seconds / checks);
+  for (const double checks : {2.0, 4.0, 12.0, 365.0 / 7})
+    plan.intervals.push_back(plan.loop.arrivals.lifetime_seconds / checks);
   return plan;
 }
 

@@ -7,9 +7,9 @@
 namespace fewread::api {
 
 std::vector<Verb> verbs(const std::vector<Method>& methods) {
-  std::vector<Verb> all{table_verb(methods),  probes_verb(),    locate_verb(methods), commission_verb(),
-                        budget_verb(methods), infer_verb(),     drift_verb(),         loop_verb(methods),
-                        chip_verb(),          fit_device_verb()};
+  std::vector<Verb> all{table_verb(methods), probes_verb(),        locate_verb(methods), commission_verb(),
+                        watch_verb(),        budget_verb(methods), infer_verb(),         drift_verb(),
+                        loop_verb(methods),  chip_verb(),          fit_device_verb()};
   return joined({all,
                  {new_verb(all), register_verb(), run_verb(), grade_verb(), ledger_verb(), report_verb()},
                  {health::screen_verb(), health::mma_verb(), health::wear_verb(), health::certify_verb()}});

@@ -46,6 +46,8 @@ chip::Devices read_devices(const Settings& settings, std::vector<std::string>& f
                law->g_max};
     if (!devices.programming_error && !devices.drift)
       settings.refuse_idle({"clamp"}, "without programming error or drift");
+    devices.flicker_memory = devices.flicker ? settings.number_if("flicker-memory").value_or(0) : 0;
+    if (!devices.flicker) settings.refuse_idle({"flicker-memory"}, "without --flicker-noise");
     if (!law->flickers) settings.refuse_idle({"flicker-noise"}, "on devices whose law has no 1/f noise");
   }
   devices.own_range = settings.has("g-min") || settings.has("g-max");

@@ -6,7 +6,8 @@
 namespace fewread::api {
 
 /// The options that only a device law gives an effect.
-inline const std::vector<std::string> kDeviceEffects{"device", "programming-error", "drift", "clamp", "flicker-noise"};
+inline const std::vector<std::string> kDeviceEffects{"device", "programming-error", "drift",
+                                                     "clamp",  "flicker-noise",     "flicker-memory"};
 
 /// From settings that declare every option of a chip. Adds the files that it reads to `files`. Refuses options that
 /// have no meaning together.

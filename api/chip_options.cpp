@@ -105,6 +105,7 @@ Options array_options() {
       effect("drift", "devices change with age"),
       effect("clamp", "pcm conductances stay within g_min .. g_max"),
       flag("flicker-noise", "devices have 1/f noise, new at each check"),
+      duration("flicker-memory", "that noise is instead correlated over times up to this, such as 1mo", 1e-6, kOldest),
       bits("dac-bits", "input"),
       bits("adc-bits", "output"),
       number("adc-range",
@@ -207,15 +208,18 @@ Options tile_options() {
 }
 
 Options cost_options() {
-  return {duration("read-time", "the time of one phase of a forward read, such as 100ns"),
-          duration("transposed-read-time", "the same for a transposed read (default: --read-time)"),
-          energy_option("read-energy",
-                        "the energy of one phase of a forward read of one tile, such as 2nJ; a bare number is joules"),
-          energy_option("transposed-read-energy", "the same for a transposed read (default: --read-energy)"),
-          duration("write-time", "the time to write one device (default: --read-time)"),
-          energy_option("write-energy", "the energy to write one device (default: --read-energy)"),
-          integer("tiles-at-once", "the tiles that can be read at the same time (default: all)", 1, kMostTiles),
-          integer("tiles", "the tiles on the chip", 1, kMostTiles)};
+  return {
+      duration("read-time", "the time of one phase of a forward read, such as 100ns"),
+      duration("transposed-read-time", "the same for a transposed read (default: --read-time)"),
+      energy_option("read-energy",
+                    "the energy of one phase of a forward read of one tile, such as 2nJ; a bare number is joules"),
+      energy_option("transposed-read-energy", "the same for a transposed read (default: --read-energy)"),
+      duration("write-time", "the time to write one device (default: --read-time)"),
+      energy_option("write-energy", "the energy to write one device (default: --read-energy)"),
+      duration("operation-time", "the controller's time for one multiplication and addition (default: not counted)"),
+      energy_option("operation-energy", "its energy for one (default: not counted)"),
+      integer("tiles-at-once", "the tiles that can be read at the same time (default: all)", 1, kMostTiles),
+      integer("tiles", "the tiles on the chip", 1, kMostTiles)};
 }
 
 Options life_options() {

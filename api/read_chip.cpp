@@ -221,9 +221,16 @@ chip::Costs read_costs(const Settings& settings, int tiles) {
   const int at_once = settings.count_if("tiles-at-once").value_or(tiles);
   if (at_once > tiles && settings.changed("tiles-at-once"))
     settings.reject("tiles-at-once", "{} is more than the chip's {}. Set --tiles.", at_once, tiles);
+  for (const char* unit : {"-time", "-energy"}) {
+    const std::string of_read = std::string("read") + unit;
+    if (!settings.has(of_read))
+      settings.refuse_idle({std::string("write") + unit, std::string("operation") + unit}, "without --" + of_read);
+  }
   chip::Costs costs{by_direction(settings, "read-time"), by_direction(settings, "read-energy"), tiles, at_once};
   costs.write_seconds = settings.number_if("write-time").value_or(costs.seconds.forward);
   costs.write_joules = settings.number_if("write-energy").value_or(costs.joules.forward);
+  costs.operation_seconds = settings.number_if("operation-time").value_or(0);
+  costs.operation_joules = settings.number_if("operation-energy").value_or(0);
   return costs;
 }
 

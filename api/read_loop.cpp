@@ -84,7 +84,7 @@ std::vector<studies::Policy> policies_of(const Settings& settings, const std::ve
   std::vector<studies::Policy> policies;
   const char* usual = has_own_network(settings) ? kMethodsForOwn : kUsualMethods;
   for (std::string name : settings.has("methods") ? settings.texts("methods") : split(usual, ',')) {
-    const bool decodes = name != studies::kNoMethod && name != studies::kOracleMethod;
+    const bool decodes = name != studies::kNoMethod && name != studies::kOracleMethod && name != studies::kWatchMethod;
     if (decodes) name = studies::find_method(name, offered, forward_only).name;
     if (std::ranges::count(policies, name, &studies::Policy::method) > 0) continue;
     policies.push_back(
@@ -192,7 +192,7 @@ Options loop_options(const std::vector<Method>& offered) {
            (name.ends_with("-tuned") ||
             !lists_option(studies::find_method(name, offered, false).design_options, "reads"));
   });
-  methods.choices.insert(methods.choices.begin(), {studies::kNoMethod, studies::kOracleMethod});
+  methods.choices.insert(methods.choices.begin(), {studies::kNoMethod, studies::kOracleMethod, studies::kWatchMethod});
   std::vector<std::string> corrections{studies::kNoMethod};
   for (const drift::DriftMethod& method : drift::drift_methods()) {
     if (!method.oracle) corrections.push_back(method.name);
@@ -205,6 +205,10 @@ Options loop_options(const std::vector<Method>& offered) {
               "the most reads that a decoder takes at a check, confirmation aside (default: 24); a list sweeps", 2,
               kMaxLines)
           .listed(),
+      integer("watch-reads", "the reads that watch takes of a quiet tile at each check", 1, 16).by_default("1"),
+      flag("fast-forward",
+           "in a life of over 1000 checks, age the devices in steps where no decoder or correction reads them")
+          .by_default("true"),
       text("repairs", "LIST", "each is none, or any of spares, partner, patch, rebalance and refresh joined by +")
           .by_default("spares")
           .listed(),
@@ -258,7 +262,9 @@ studies::LoopPlan read_loop(const Settings& settings, const std::vector<Method>&
                          .correction_reads = settings.count("correction-reads"),
                          .share_reads = settings.flag("share-reads"),
                          .accuracy_every = settings.count("accuracy-every"),
-                         .before_checks = settings.flag("before-checks") || settings.has("margin")};
+                         .before_checks = settings.flag("before-checks") || settings.has("margin"),
+                         .watch_reads = settings.count("watch-reads"),
+                         .fast_forward = settings.flag("fast-forward")};
   // A model of devices that age serves one check.
   plan.setup.shares_tiles = !setup.believed.devices.law;
   if (plan.setup.believed.devices.law && !settings.has("baseline")) plan.setup.baseline = studies::Baseline::DriftModel;
@@ -271,6 +277,12 @@ studies::LoopPlan read_loop(const Settings& settings, const std::vector<Method>&
   plan.policies = policies_of(settings, offered, plan);
   read_tiles(settings, plan);
   require_writable(settings, plan);
+  if (!plan.lists_faults()) settings.refuse_idle({"watch-reads"}, "without the method watch");
+  if (std::ranges::any_of(plan.policies, [](const auto& policy) { return policy.watches() && policy.repairs.refresh; }))
+    settings.reject("repairs",
+                    "watch compares a tile with its own past, which a refresh at each check erases. Leave one out.");
+  if (plan.lists_faults() && std::ranges::none_of(plan.policies, &studies::Policy::decoder))
+    settings.refuse_idle({"reads"}, "on watch, which takes --watch-reads");
   if (!plan.scored()) settings.refuse_idle({"margin", "accuracy-every", "before-checks"}, "without --data");
   if (settings.has("margin")) plan.margin = read_margin(settings, plan.scoring());
   plan.chips = read_chips(settings, plan.margin || (plan.scored() && !plan.network->network().built_in));

@@ -18,7 +18,7 @@ void Caller::offer(Method own) {
     refuse("{} cannot name a method. Use letters, digits, '-' and '_'.", excerpt(own.name));
   if (!own.ladders || !own.make) refuse("the method {} needs both `ladders` and `make`.", excerpt(own.name));
   if (std::ranges::count(methods, own.name, &Method::name) > 0 || own.name == studies::kNoMethod ||
-      own.name == studies::kOracleMethod)
+      own.name == studies::kOracleMethod || own.name == studies::kWatchMethod)
     refuse("there is already a method called {}. Give yours another name.", excerpt(own.name));
   methods.emplace_back(std::move(own)).callers_own = true;
 }

@@ -11,6 +11,7 @@ Verb table_verb(const std::vector<Method>& methods);
 Verb probes_verb();
 Verb locate_verb(const std::vector<Method>& methods);
 Verb commission_verb();
+Verb watch_verb();
 Verb budget_verb(const std::vector<Method>& methods);
 Verb chip_verb();
 Verb fit_device_verb();

@@ -51,7 +51,10 @@ std::vector<std::string> Chip::describe() const {
     if (!devices.programming_error) parts.emplace_back("no programming error");
     if (!devices.drift) parts.emplace_back("no drift");
     if (!devices.clamp) parts.emplace_back("no clamp");
-    if (devices.flicker) parts.emplace_back("1/f noise");
+    if (devices.flicker)
+      parts.push_back("1/f noise" + (devices.flicker_memory > 0
+                                         ? " with a memory of " + format_duration(devices.flicker_memory)
+                                         : ""));
     if (scenario.kind != Scenario::Kind::Iid) parts.push_back("scenario " + scenario.name());
   }
   if (forward_only) parts.emplace_back("forward reads only");

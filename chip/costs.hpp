@@ -27,13 +27,14 @@ struct Costs {
   std::optional<int> tiles_at_once;  ///< none for all
   double write_seconds = NAN;        ///< of one device
   double write_joules = NAN;
+  double operation_seconds = 0;  ///< of the controller
+  double operation_joules = 0;
 
-  /// The chip does no other work while any tile is being read. The decoder's own time and energy are left out.
-  /// `phases` and `writes` are those of one tile. `interval` is the time in seconds between two checks, or 0 where none
-  /// is set.
-  CheckCost of(Both<double> phases, double interval, double writes = 0) const;
-  /// One price for both: a write counts for as many forward phases as its energy, or else its time, or else for one.
-  double in_phases(Both<double> phases, double writes) const;
+  /// The chip does no other work while any tile is being checked, and each tile that is read at once has a controller.
+  /// The counts are those of one tile. `interval` is the time in seconds between two checks, or 0 where none is set.
+  CheckCost of(Both<double> phases, double interval, double writes = 0, double operations = 0) const;
+  /// One price for all, in forward phases: by energy, or else by time, or else with a write as one phase.
+  double in_phases(Both<double> phases, double writes, double operations = 0) const;
   /// The chance that an event of this chance on each tile, independently, befalls at least one.
   double on_any_tile(double chance) const { return chance == 0 ? 0 : -std::expm1(tiles * std::log1p(-chance)); }
 };

@@ -21,6 +21,7 @@ struct Devices {
   float g_min = 0;       ///< in uS: the law's range, or that of ideal devices, which only wires feel
   float g_max = 100;
   bool own_range = false;
+  double flicker_memory = 0;  ///< the longest time over which 1/f noise is correlated; 0 if it is new at each check
   std::shared_ptr<ForecastMemo> forecasts = make_forecast_memo();  ///< that DeviceForecast has worked out
 
   bool change_with_time() const { return law && (drift || flicker); }

@@ -28,12 +28,12 @@ void Upkeep::learn(Cell cell, const StuckMode& mode) {
   pending_.insert(cell);
 }
 
-void Upkeep::learn(const Located& found, const CellModel& model) {
+void Upkeep::learn(const Located& found, std::span<const Both<Matrix>> reach) {
   const chip::Rails rails = tile_.blueprint().rails();
   const PlaneValues held = tile_.expected(found.cell);
   // Separate slices are stacked in the model, and have much the same wires.
   const auto let_through = [&](const StuckMode& mode) {
-    return mode.scale * model.reach_at(mode.plane % static_cast<int>(model.planes.size()), found.cell);
+    return mode.scale * (reach.empty() ? 1 : reach[mode.plane % reach.size()].forward[found.cell]);
   };
   StuckMode mode = tile_.stuck(found.cell);
   if (mode.scale == 0) {

@@ -36,8 +36,8 @@ class Upkeep {
   void set_time(double now) { tile_.set_time(now); }
 
   void learn(Cell cell, const StuckMode& mode);
-  /// Against a Reference with these cells. A cell that is known already has its rail corrected.
-  void learn(const Located& found, const CellModel& model);
+  /// `reach` is as in CellModel. A cell that is known already has its rail corrected.
+  void learn(const Located& found, std::span<const Both<Matrix>> reach);
   /// For a cell that a spare has replaced.
   void forget(Cell cell);
 

@@ -20,7 +20,7 @@ while read -r file; do
   [[ -f $file ]] || continue
   case $file in
     *.cpp | *.hpp) formatted+=("$file") analysed+=("$file") ;;
-    *.cu | *.cuh) formatted+=("$file") ;;
+    *.cu | *.cuh | *.c | *.h) formatted+=("$file") ;;
     tests/*.py) python+=("$file") ;;
     *.py | *.pyi) python+=("$file") typed+=("$file") ;;
   esac

@@ -7,12 +7,11 @@
 namespace fewread::sim {
 
 DeviceDraws::DeviceDraws(const chip::Blueprint& blueprint, Stream stream, bool thermal, const Matrix& field,
-                         Moment moment)
+                         Moment moment, bool unit_flicker)
     : blueprint_(blueprint),
       devices_(blueprint.chip().devices),
       programming_stream_(stream.child("programming")),
       drift_stream_(stream.child("drift")),
-      flicker_stream_(stream.child("flicker").child(moment.check)),
       field_(field),
       thermal_(thermal),
       age_(moment.age),
@@ -20,7 +19,9 @@ DeviceDraws::DeviceDraws(const chip::Blueprint& blueprint, Stream stream, bool t
       gain_at_full_rise_(thermal && age_ > 0 ? static_cast<float>(devices_.law->warming.gain_at_full_rise) : 0),
       z_programming_(blueprint.shape().cols),
       z_drift_(z_programming_),
-      z_flicker_(devices_.flicker ? z_programming_.size() : 0) {}
+      z_flicker_(devices_.flicker ? z_programming_.size() : 0) {
+  if (devices_.flicker && !unit_flicker) flicker_.emplace(stream.child("flicker"), moment, devices_.flicker_memory);
+}
 
 void DeviceDraws::to_weights(std::span<float> conductances, std::span<const float> rise) const {
   const float low = blueprint_.lowest_value();
@@ -36,7 +37,8 @@ void DeviceDraws::draw(int plane, int index, int row, std::span<float> z_program
                        std::span<float> z_flicker) const {
   const int place = (index * 2 + plane) * blueprint_.shape().rows + row;
   if (!z_programming.empty()) programming_stream_.child(place).fill_normal(z_programming);
-  if (!z_flicker.empty()) flicker_stream_.child(place).fill_normal(z_flicker);
+  if (!flicker_) std::ranges::fill(z_flicker, 1);
+  if (flicker_ && !z_flicker.empty()) flicker_->fill(place, z_flicker);
   if (z_drift.empty()) return;
   drift_stream_.child(place).fill_normal(z_drift);
   if (!field_.empty() && !thermal_) add_scaled(z_drift, 1, field_.row(row));
@@ -63,7 +65,7 @@ void DeviceDraws::compute(int plane, int index, int row) {
          age_);
 }
 
-Matrix DeviceDraws::weights(bool as_seen, std::vector<Matrix>* planes) {
+Matrix DeviceDraws::weights(bool as_seen, std::vector<Matrix>* planes, Matrix* squares) {
   const chip::CellLayout& layout = blueprint_.layout();
   Matrix cells(blueprint_.shape());
   if (planes != nullptr) planes->assign(layout.planes(), cells);
@@ -71,6 +73,7 @@ Matrix DeviceDraws::weights(bool as_seen, std::vector<Matrix>* planes) {
     for (int plane = 0; plane < layout.planes(); ++plane) {
       for (int index = 0; index < layout.devices; ++index) {
         compute(plane, index, row);
+        if (squares != nullptr) add_squared_differences(squares->row(row), layout.scale(plane, index), seen(), held());
         add_scaled(cells.row(row), layout.scale(plane, index), as_seen ? seen() : held());
         if (planes != nullptr) add_scaled((*planes)[plane].row(row), layout.scale(0, index), as_seen ? seen() : held());
       }

@@ -3,21 +3,18 @@
 #include <vector>
 
 #include "chip/blueprint.hpp"
-#include "core/random.hpp"
+#include "sim/flicker.hpp"
 
 namespace fewread::sim {
-
-struct Moment {
-  double age = 0;          ///< seconds since programming
-  std::int64_t check = 0;  ///< each check number has 1/f noise of its own
-};
 
 /// The healthy devices of one tile at one moment. A device's draws depend on its place and the stream alone, so
 /// they are the same at every age and none is stored.
 class DeviceDraws {
  public:
-  /// The blueprint and the scenario's field must outlive this. A `thermal` field is one of temperature.
-  DeviceDraws(const chip::Blueprint& blueprint, Stream stream, bool thermal, const Matrix& field, Moment moment);
+  /// The blueprint and the scenario's field must outlive this. A `thermal` field is one of temperature. With
+  /// `unit_flicker`, every device's 1/f noise is one standard deviation.
+  DeviceDraws(const chip::Blueprint& blueprint, Stream stream, bool thermal, const Matrix& field, Moment moment,
+              bool unit_flicker = false);
 
   /// Of some devices: what they were programmed to, in uS, their standard normal draws, and their share of the
   /// temperature's rise.
@@ -42,8 +39,9 @@ class DeviceDraws {
   std::span<const float> seen() const { return devices_.flicker ? seen_ : held_; }
 
   /// Every cell, from held() or from seen().
-  /// `planes`, if given, receives the mean value of each plane's devices.
-  Matrix weights(bool as_seen, std::vector<Matrix>* planes = nullptr);
+  /// `planes`, if given, receives the mean value of each plane's devices, and `squares` the sum over each cell's
+  /// devices of their part of its 1/f noise, squared.
+  Matrix weights(bool as_seen, std::vector<Matrix>* planes = nullptr, Matrix* squares = nullptr);
 
  private:
   void to_weights(std::span<float> conductances, std::span<const float> rise) const;
@@ -52,7 +50,7 @@ class DeviceDraws {
   const chip::Devices& devices_;
   Stream programming_stream_;
   Stream drift_stream_;
-  Stream flicker_stream_;
+  std::optional<Flicker> flicker_;
   const Matrix& field_;
   bool thermal_;
   double age_;
@@ -64,5 +62,11 @@ class DeviceDraws {
   std::vector<float> held_;
   std::vector<float> seen_;
 };
+
+/// sums += (scale (a - b))^2.
+inline void add_squared_differences(std::span<float> sums, float scale, std::span<const float> a,
+                                    std::span<const float> b) {
+  for (size_t n = 0; n < sums.size(); ++n) sums[n] += scale * scale * (a[n] - b[n]) * (a[n] - b[n]);
+}
 
 }  // namespace fewread::sim

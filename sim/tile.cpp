@@ -41,17 +41,38 @@ void Tile::set_cell_noise(double noise) {
   for (Tile& slice : slices_) slice.set_cell_noise(noise);
 }
 
-chip::Crossbar Tile::wired_devices(bool as_seen) const {
+chip::Crossbar Tile::wired_devices(bool as_seen, Matrix* squares) const {
   std::vector<Matrix> planes;
-  const Matrix weights = device_weights(as_seen, blueprint_->chip().wires.solved() ? &planes : nullptr);
+  const Matrix weights = device_weights(as_seen, blueprint_->chip().wires.solved() ? &planes : nullptr, squares);
   return blueprint_->wired(weights, std::move(planes));
+}
+
+void Tile::update_healthy() {
+  Matrix variances(fast_ && blueprint_->chip().devices.flicker ? blueprint_->shape() : Shape{});
+  healthy_ = std::make_shared<chip::Crossbar>(wired_devices(!fast_, variances.empty() ? nullptr : &variances));
+  if (variances.empty()) return;
+  flicker_variances_ = std::make_shared<PackedMatrix>(variances);
+  for (const Direction d : kDirections)
+    line_variances_[d] = flicker_variances_->multiply(d, Matrix(1, blueprint_->shape().inputs(d), 1));
+}
+
+void Tile::fast_forward() {
+  fast_ = true;
+  worked_out_at_ = -1;
+  for (Tile& slice : slices_) slice.fast_forward();
+  set_moment(moment_);
 }
 
 void Tile::set_moment(Moment moment) {
   moment_ = moment;
   for (Tile& slice : slices_) slice.set_moment(moment);
+  const double step =
+      std::min(0.04 * worked_out_at_, written_ ? 0.25 * (worked_out_at_ - written_->latest_write()) : INFINITY);
+  const bool steady = slices_.empty() ? blueprint_->ideal() : slices_[0].worked_out_at_ != moment.age;
+  if (fast_ && (steady || (slices_.empty() && std::abs(moment.age - worked_out_at_) <= step))) return;
+  worked_out_at_ = moment.age;
   if (written_) written_->set_moment(devices(stream_));
-  if (!blueprint_->ideal()) healthy_ = std::make_shared<chip::Crossbar>(wired_devices(true));
+  if (!blueprint_->ideal()) update_healthy();
   update_faults(0);
 }
 
@@ -67,9 +88,9 @@ void Tile::write(std::span<const Cell> cells, const Matrix& values, Stream strea
     written_->write(cells, values, devices(stream), stream.key());
     // A copy of the tile may share the crossbar.
     if (healthy_.use_count() != 1 || healthy_->arrays() || 8 * std::ssize(cells) > blueprint_->shape().cells()) {
-      healthy_ = std::make_shared<chip::Crossbar>(wired_devices(true));
+      update_healthy();
     } else {
-      for (const Cell cell : cells) healthy_->set(cell, written_->weight(cell, true));
+      for (const Cell cell : cells) healthy_->set(cell, written_->weight(cell, !fast_));
     }
   }
   update_faults(0, true);
@@ -108,7 +129,7 @@ void Tile::update_faults(size_t first, bool only_written) {
       seen = drawn->seen()[fault.cell.col];
     }
     fault.deviation = mode.scale * (mode.rail - held);
-    changes_[f] = {fault.cell, mode.scale * (mode.rail - seen), mode.plane};
+    changes_[f] = {fault.cell, mode.scale * (mode.rail - (fast_ ? held : seen)), mode.plane};
   }
   rewire();
 }
@@ -144,7 +165,27 @@ void Tile::remap(Direction sensed, int line) {
 }
 
 Matrix Tile::multiply(Direction direction, const Matrix& probes, std::int64_t earlier) const {
-  return arrays_ ? arrays_->multiply(direction, probes, earlier) : healthy().multiply(direction, probes, changes_);
+  Matrix outputs =
+      arrays_ ? arrays_->multiply(direction, probes, earlier) : healthy().multiply(direction, probes, changes_);
+  if (flicker_variances_) add_flicker(outputs, direction, probes);
+  return outputs;
+}
+
+void Tile::add_flicker(Matrix& outputs, Direction direction, const Matrix& probes) const {
+  const Flicker flicker(stream_.child("flicker of outputs").child(name_of(direction)), moment_,
+                        blueprint_->chip().devices.flicker_memory);
+  std::vector<float> z(outputs.cols());
+  for (int p = 0; p < probes.rows(); ++p) {
+    Matrix squares = probes.block({p, 0}, {1, probes.cols()});
+    // The noise is addressed by the probe, so a repeat meets the same.
+    flicker.fill(std::hash<std::string_view>()(
+                     {reinterpret_cast<const char*>(squares.values().data()), squares.values().size_bytes()}),
+                 z);
+    for (float& entry : squares.values()) entry *= entry;
+    const bool full = std::ranges::count(squares.values(), 1.0F) == probes.cols();
+    const Matrix variances = full ? line_variances_[direction] : flicker_variances_->multiply(direction, squares);
+    for (int i = 0; i < outputs.cols(); ++i) outputs(p, i) += std::sqrt(variances(0, i)) * z[i];
+  }
 }
 
 Matrix Tile::sum_of_slices(const auto& matrix_of) const {

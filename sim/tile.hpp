@@ -34,6 +34,9 @@ class Tile {
   const std::vector<Tile>& slices() const { return slices_; }
   /// The same devices and faults at another age or check.
   void set_moment(Moment moment);
+  /// For long lives of few reads a check. The devices are then worked out only when their age has grown by 4%, or by
+  /// 25% since a write, and 1/f noise is drawn for each output, as if different probes met independent noise.
+  void fast_forward();
 
   /// The faults must be in different cells. A cell that is stuck already stays as it is.
   void stick(const std::vector<Fault>& faults);
@@ -59,13 +62,15 @@ class Tile {
 
  private:
   DeviceDraws devices(Stream stream) const {
-    return {*blueprint_, stream, scenario_.kind == chip::Scenario::Kind::Temperature, field_, moment_};
+    return {*blueprint_, stream, scenario_.kind == chip::Scenario::Kind::Temperature, field_, moment_, fast_};
   }
-  Matrix device_weights(bool as_seen, std::vector<Matrix>* planes = nullptr) const {
-    return written_ ? written_->weights(as_seen, planes) : devices(stream_).weights(as_seen, planes);
+  Matrix device_weights(bool as_seen, std::vector<Matrix>* planes = nullptr, Matrix* squares = nullptr) const {
+    return written_ ? written_->weights(as_seen, planes, squares) : devices(stream_).weights(as_seen, planes, squares);
   }
   const chip::Crossbar& healthy() const { return healthy_ ? *healthy_ : blueprint_->crossbar(); }
-  chip::Crossbar wired_devices(bool as_seen) const;
+  chip::Crossbar wired_devices(bool as_seen, Matrix* squares = nullptr) const;
+  void update_healthy();
+  void add_flicker(Matrix& outputs, Direction direction, const Matrix& probes) const;
   void draw_channels();
   /// Those from `first` on, or only those in the cells that were just written.
   void update_faults(size_t first, bool only_written = false);
@@ -82,6 +87,11 @@ class Tile {
   Moment moment_;
   std::optional<WrittenDevices> written_;  ///< none until the first write
   std::int64_t writes_ = 0;
+  bool fast_ = false;
+  double worked_out_at_ = 0;  ///< the age
+  /// Under fast_forward(), of each cell's 1/f noise, and their sums along each line.
+  std::shared_ptr<const PackedMatrix> flicker_variances_;
+  Both<Matrix> line_variances_;
   std::shared_ptr<chip::Crossbar> healthy_;  ///< as seen at this check; null where that is the blueprint's
   std::vector<Fault> faults_;
   std::vector<chip::Change> changes_;  ///< for each fault, from healthy(): a stuck device has no 1/f noise

@@ -107,12 +107,15 @@ float WrittenDevices::weight(Cell cell, bool as_seen) const {
   return sum;
 }
 
-Matrix WrittenDevices::weights(bool as_seen, std::vector<Matrix>* planes) const {
+Matrix WrittenDevices::weights(bool as_seen, std::vector<Matrix>* planes, Matrix* squares) const {
   Matrix cells(shape_);
   if (planes != nullptr) planes->assign(layout_.planes(), cells);
   for (const Array& array : arrays_) {
     const std::span<const float> values = array.values(as_seen).values();
     add_scaled(cells.values(), layout_.scale(array.plane, array.index), values);
+    if (squares != nullptr)
+      add_squared_differences(squares->values(), layout_.scale(array.plane, array.index), array.values(true).values(),
+                              array.held.values());
     if (planes != nullptr) add_scaled((*planes)[array.plane].values(), layout_.scale(0, array.index), values);
   }
   return cells;

@@ -18,6 +18,7 @@ class WrittenDevices {
   /// `values` is as for a Writer. The devices take the draws of `fresh`, whose stream has this key, and start to age
   /// at its moment.
   void write(std::span<const Cell> cells, const Matrix& values, DeviceDraws fresh, std::uint64_t key);
+  double latest_write() const { return write_ages_.back(); }
   bool in_latest_write(Cell cell) const { return write_of_[shape_.place(cell)] + 1 == write_ages_.size(); }
 
   /// One device's value, in the units of the weights, with this check's 1/f noise or without.
@@ -26,7 +27,7 @@ class WrittenDevices {
   }
   float weight(Cell cell, bool as_seen) const;
   /// As DeviceDraws::weights.
-  Matrix weights(bool as_seen, std::vector<Matrix>* planes = nullptr) const;
+  Matrix weights(bool as_seen, std::vector<Matrix>* planes = nullptr, Matrix* squares = nullptr) const;
 
  private:
   /// One device of every cell.

@@ -1,4 +1,4 @@
-fewread_folder(studies PUBLIC fewread_sim fewread_report fewread_nn fewread_drift fewread_repair fewread_decoders fewread_io PRIVATE OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json)
+fewread_folder(studies PUBLIC fewread_sim fewread_report fewread_nn fewread_drift fewread_repair fewread_watch fewread_decoders fewread_io PRIVATE OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json)
 
 set(commit_source ${CMAKE_CURRENT_BINARY_DIR}/commit.cpp)
 add_custom_target(fewread_commit BYPRODUCTS ${commit_source} VERBATIM

@@ -11,7 +11,7 @@ LAYERS = [
     {"core"},
     {"io", "gpu"},
     {"chip", "report"},
-    {"sim", "decoders", "drift", "repair", "nn"},
+    {"sim", "decoders", "drift", "repair", "watch", "nn"},
     {"studies"},
     {"claims"},
     {"api"},
@@ -22,6 +22,7 @@ NARROWER = {
     "sim": {"core", "chip"},
     "decoders": {"core"},  # so a decoder can name neither the truth nor the chip as built
     "drift": {"core"},
+    "watch": {"core"},
     "repair": {"core", "chip"},  # it is given the chip as believed, and cannot name the truth
     "cli": {"core", "api"},
     "python": {"core", "api"},
@@ -78,6 +79,11 @@ def test_a_folder_has_a_namespace_of_its_own(folder):
             if inner != ("" if re.match(PROMISED, path) else folder):
                 wrong.append(path)
     assert wrong == []
+
+
+def test_the_watcher_is_given_no_weights():
+    for path, text in sources_in("watch").items():
+        assert not re.search(r"core/reference|Reference[&*]|Blueprint", text), path
 
 
 def test_the_harness_knows_no_study():

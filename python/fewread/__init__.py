@@ -35,6 +35,7 @@ from ._verbs import (
     run,
     screen,
     table,
+    watch,
     wear,
 )
 
@@ -84,5 +85,6 @@ __all__ = [
     "run",
     "screen",
     "table",
+    "watch",
     "wear",
 ]

@@ -35,7 +35,7 @@ def call(
     if isinstance(hardware, Reader) or callable(hardware):
         read = hardware.read if isinstance(hardware, Reader) else hardware
         source = lambda direction, probes: checked_outputs(read(direction, probes[0]))  # noqa: E731
-        one_way = {"forward_only": True} if isinstance(hardware, Reader) and hardware.forward_only else {}
+        one_way = {"forward_only": True} if verb != "watch" and getattr(hardware, "forward_only", False) else {}
         options = {**one_way, **options, "hardware": "a Python function"}
     # A study's inputs stay beside its results, so that it can be repeated.
     keep = options.get("out") if decoders is not None else None

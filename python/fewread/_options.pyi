@@ -38,6 +38,7 @@ class _Shared2(TypedDict, total=False):
     drift: bool | Iterable[bool] | None
     clamp: bool | Iterable[bool] | None
     flicker_noise: bool | Iterable[bool] | None
+    flicker_memory: float | str | timedelta | Iterable[float | str | timedelta] | None
     dac_bits: int | Iterable[int] | None
     adc_bits: int | Iterable[int] | None
     adc_range: float | Iterable[float] | None
@@ -66,6 +67,8 @@ class _Shared4(TypedDict, total=False):
     transposed_read_energy: float | str | Iterable[float | str] | None
     write_time: float | str | timedelta | Iterable[float | str | timedelta] | None
     write_energy: float | str | Iterable[float | str] | None
+    operation_time: float | str | timedelta | Iterable[float | str | timedelta] | None
+    operation_energy: float | str | Iterable[float | str] | None
     tiles_at_once: int | Iterable[int] | None
     tiles: int | Iterable[int] | None
     fault_rate: float | str | Iterable[float | str] | None
@@ -171,10 +174,8 @@ class _Shared21(TypedDict, total=False):
 class _Shared22(TypedDict, total=False):
     encoding: Literal["offset", "pair"] | None
     cell: str | type[DeviceLaw] | None
-    devices_per_cell: int | None
     device_weights: Literal["equal", "binary"] | None
     scaling: Literal["tile", "output"] | None
-    slices: int | None
     cell_bits: int | None
     device: _Data | None
     g_min: float | str | None
@@ -183,9 +184,8 @@ class _Shared22(TypedDict, total=False):
     drift: bool | None
     clamp: bool | None
     flicker_noise: bool | None
+    flicker_memory: float | str | timedelta | None
     dac_bits: int | None
-    adc_bits: int | None
-    adc_range: float | None
     outputs_per_adc: int | None
     wire_ohms: float | None
     output_wire_ohms: float | None
@@ -193,6 +193,12 @@ class _Shared22(TypedDict, total=False):
     age: float | str | timedelta | None
 
 class _Shared23(TypedDict, total=False):
+    devices_per_cell: int | None
+    slices: int | None
+    adc_bits: int | None
+    adc_range: float | None
+
+class _Shared24(TypedDict, total=False):
     believed: _Data | None
     forward_only: bool | None
     sample_and_hold: bool | None
@@ -204,39 +210,39 @@ class _Shared23(TypedDict, total=False):
     visible: float | str | None
     check_interval: float | str | timedelta | None
 
-class _Shared24(TypedDict, total=False):
+class _Shared25(TypedDict, total=False):
     inputs: Literal["signed", "unsigned", "bit-serial"] | None
     inputs_at_once: int | None
     signed_phases: int | None
     iv_curvature: float | None
 
-class _Shared25(TypedDict, total=False):
+class _Shared26(TypedDict, total=False):
     amplitude: float | None
 
-class _Shared26(TypedDict, total=False):
+class _Shared27(TypedDict, total=False):
     repeats: int | None
 
-class _Shared27(TypedDict, total=False):
+class _Shared28(TypedDict, total=False):
     calibration_images: int | None
     precision: Literal["fp32", "tf32", "fp16"] | None
 
-class _Shared28(TypedDict, total=False):
+class _Shared29(TypedDict, total=False):
     backend: Literal["cpu", "cuda"] | None
 
-class _Shared29(TypedDict, total=False):
+class _Shared30(TypedDict, total=False):
     reads: int | None
 
-class _Shared30(TypedDict, total=False):
+class _Shared31(TypedDict, total=False):
     published: bool | None
 
-class _Shared31(TypedDict, total=False):
+class _Shared32(TypedDict, total=False):
     require_pass: bool | None
 
-class _Shared32(TypedDict, total=False):
+class _Shared33(TypedDict, total=False):
     adc_gain_spread: float | str | None
     scenario: _Path | None
 
-class _Shared33(TypedDict, total=False):
+class _Shared34(TypedDict, total=False):
     noise: float | str | None
     baseline: Literal["programmed", "drift-model", "last-check", "commissioned"] | None
     faults: int | None
@@ -252,12 +258,15 @@ class _Shared33(TypedDict, total=False):
     assumed_age: float | str | timedelta | None
     reference_arithmetic: _Path | None
 
-class _Shared34(TypedDict, total=False):
+class _Shared35(TypedDict, total=False):
     design: str | Mapping[str, Any] | None
 
-class _Shared35(TypedDict, total=False):
+class _Shared36(TypedDict, total=False):
     known: _Data | None
     commissioned: _Data | None
+
+class _Shared37(TypedDict, total=False):
+    watch_reads: int | None
 
 class BudgetOptions(_Shared0, _Shared1, _Shared2, _Shared3, _Shared4, _Shared5, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, _Shared11, _Shared12, _Shared13, total=False):
     density: float | str | Iterable[float | str] | None
@@ -289,9 +298,9 @@ class ChipOptions(_Shared1, _Shared2, _Shared3, _Shared4, _Shared6, _Shared10, _
     gain: float | Iterable[float] | None
     amplitude: float | Iterable[float] | None
 
-class CommissionOptions(_Shared10, _Shared11, _Shared12, _Shared13, _Shared18, _Shared19, _Shared20, _Shared21, _Shared22, _Shared23, _Shared24, _Shared25, _Shared26, total=False): ...
+class CommissionOptions(_Shared10, _Shared11, _Shared12, _Shared13, _Shared18, _Shared19, _Shared20, _Shared21, _Shared22, _Shared23, _Shared24, _Shared25, _Shared26, _Shared27, total=False): ...
 
-class DriftOptions(_Shared2, _Shared3, _Shared5, _Shared7, _Shared8, _Shared10, _Shared11, _Shared12, _Shared13, _Shared27, _Shared28, _Shared29, _Shared30, total=False):
+class DriftOptions(_Shared2, _Shared3, _Shared5, _Shared7, _Shared8, _Shared10, _Shared11, _Shared12, _Shared13, _Shared28, _Shared29, _Shared30, _Shared31, total=False):
     programming: Literal["plain", "feedback"] | None
     methods: str | type[Correction] | Iterable[str | type[Correction]] | None
     scenarios: _Path | Iterable[_Path] | None
@@ -306,18 +315,18 @@ class FitDeviceOptions(_Shared10, _Shared11, _Shared12, _Shared13, total=False):
     time_column: _Path | None
     value_column: _Path | None
 
-class GradeOptions(_Shared12, _Shared13, _Shared31, total=False):
+class GradeOptions(_Shared12, _Shared13, _Shared32, total=False):
     metrics: _Data | None
     instances: _Data | None
     keys: _Path | Iterable[_Path] | None
 
-class InferOptions(_Shared3, _Shared8, _Shared12, _Shared13, _Shared21, _Shared22, _Shared26, _Shared27, _Shared28, _Shared32, total=False):
+class InferOptions(_Shared3, _Shared8, _Shared12, _Shared13, _Shared21, _Shared22, _Shared23, _Shared27, _Shared28, _Shared29, _Shared33, total=False):
     logits: _Path | None
 
 class LedgerOptions(_Shared12, _Shared13, total=False):
     authority: _Data | None
 
-class LocateOptions(_Shared3, _Shared10, _Shared11, _Shared12, _Shared13, _Shared18, _Shared20, _Shared21, _Shared22, _Shared23, _Shared24, _Shared25, _Shared29, _Shared32, _Shared33, _Shared34, _Shared35, total=False):
+class LocateOptions(_Shared3, _Shared10, _Shared11, _Shared12, _Shared13, _Shared18, _Shared20, _Shared21, _Shared22, _Shared23, _Shared24, _Shared25, _Shared26, _Shared30, _Shared33, _Shared34, _Shared35, _Shared36, total=False):
     method: str | type[Decoder] | None
     max_faults: int | None
     previous: _Data | None
@@ -327,7 +336,8 @@ class LocateOptions(_Shared3, _Shared10, _Shared11, _Shared12, _Shared13, _Share
     transposed_out: _Data | None
     max_reads: int | None
 
-class LoopOptions(_Shared0, _Shared2, _Shared3, _Shared4, _Shared5, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, _Shared11, _Shared12, _Shared13, _Shared17, _Shared27, _Shared28, total=False):
+class LoopOptions(_Shared0, _Shared2, _Shared3, _Shared4, _Shared5, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, _Shared11, _Shared12, _Shared13, _Shared17, _Shared28, _Shared29, _Shared37, total=False):
+    fast_forward: bool | None
     waves: float | str | Iterable[float | str] | None
     max_exhaustion: float | str | None
     share_reads: bool | None
@@ -350,7 +360,7 @@ class MmaOptions(_Shared12, _Shared13, _Shared14, total=False):
 class NewOptions(_Shared12, _Shared13, total=False):
     study: Literal["table", "budget", "drift", "loop"] | None
 
-class ProbesOptions(_Shared10, _Shared11, _Shared12, _Shared13, _Shared21, _Shared24, _Shared25, total=False):
+class ProbesOptions(_Shared10, _Shared11, _Shared12, _Shared13, _Shared21, _Shared25, _Shared26, total=False):
     forward: int | None
     transposed: int | None
     family: Literal["dense", "sparse", "coded", "graded", "phased"] | None
@@ -362,9 +372,9 @@ class RegisterOptions(_Shared12, _Shared13, total=False):
 class ReportOptions(_Shared10, _Shared12, _Shared13, total=False):
     figures: bool | None
 
-class RunOptions(_Shared12, _Shared13, _Shared31, total=False): ...
+class RunOptions(_Shared12, _Shared13, _Shared32, total=False): ...
 
-class ScreenOptions(_Shared3, _Shared10, _Shared11, _Shared12, _Shared13, _Shared15, _Shared18, _Shared19, _Shared20, _Shared21, _Shared22, _Shared23, _Shared24, _Shared25, _Shared26, _Shared28, _Shared29, _Shared32, _Shared33, _Shared35, total=False):
+class ScreenOptions(_Shared3, _Shared10, _Shared11, _Shared12, _Shared13, _Shared15, _Shared18, _Shared19, _Shared20, _Shared21, _Shared22, _Shared23, _Shared24, _Shared25, _Shared26, _Shared27, _Shared29, _Shared30, _Shared33, _Shared34, _Shared36, total=False):
     inject: int | None
     duration: float | str | timedelta | None
     shapes: _Path | Iterable[_Path] | None
@@ -373,14 +383,18 @@ class ScreenOptions(_Shared3, _Shared10, _Shared11, _Shared12, _Shared13, _Share
     dwell: float | str | timedelta | None
     false_alarm_rate: float | str | None
 
-class TableOptions(_Shared0, _Shared1, _Shared2, _Shared3, _Shared5, _Shared6, _Shared10, _Shared11, _Shared12, _Shared13, _Shared29, _Shared30, _Shared34, total=False):
+class TableOptions(_Shared0, _Shared1, _Shared2, _Shared3, _Shared5, _Shared6, _Shared10, _Shared11, _Shared12, _Shared13, _Shared30, _Shared31, _Shared35, total=False):
     instances: int | None
     calibration_f1: float | str | None
     one_design: bool | None
     charge_calibration: bool | None
     relative_to: str | type[Decoder] | None
 
-class TileOptions(_Shared3, _Shared13, _Shared21, _Shared22, _Shared23, _Shared24, _Shared32, _Shared33, total=False): ...
+class TileOptions(_Shared3, _Shared13, _Shared21, _Shared22, _Shared23, _Shared24, _Shared25, _Shared33, _Shared34, total=False): ...
+
+class WatchOptions(_Shared12, _Shared13, _Shared18, _Shared20, _Shared21, _Shared23, _Shared26, _Shared37, total=False):
+    state: _Path | None
+    checks: int | None
 
 class WearOptions(_Shared10, _Shared12, _Shared13, _Shared16, total=False):
     model: Literal["gamma", "inverse-gaussian", "gamma-random"] | None

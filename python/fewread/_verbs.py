@@ -18,7 +18,7 @@ from ._call import call, result_of
 from ._core import InputError
 from ._keywords import documented
 from ._named import Named
-from ._results import Record, StudyResult, from_json
+from ._results import Record, StudyResult, Table, from_json
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -164,6 +164,15 @@ def report(*folders: str | os.PathLike[str], **options: Unpack[_options.ReportOp
 def screen(probe: str, /, *files: str | os.PathLike[str], **options: Unpack[_options.ScreenOptions]) -> Any:
     """Screens a device or a tile for silent errors. `hardware` may be a Reader or a function."""
     return result_of("screen", [probe, *files], options)
+
+
+@documented("watch")
+def watch(**options: Unpack[_options.WatchOptions]) -> Any:
+    """Sets a tile up for watching, or checks it. `hardware` may be a Reader or a function."""
+    reply = result_of("watch", (), options)
+    if "cells" in reply:
+        reply["cells"], reply["lines"] = (part or Table() for part in (reply.cells, reply.lines))
+    return reply
 
 
 @documented("wear")

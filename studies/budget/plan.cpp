@@ -60,7 +60,7 @@ Columns summary_columns() {
   };
   add_costs("");
   columns.push_back(
-      {"use_full_readout", ColumnType::Boolean, "it meets the target, and this method does not in fewer phases"});
+      {"use_full_readout", ColumnType::Boolean, "it meets the target, and this method does not at less cost"});
   columns.push_back({"full_readout_meets_bar", ColumnType::Boolean, "full readout meets the target"});
   columns.push_back({"full_readout_reads", ColumnType::Real, "the reads of full readout for the same target", 0});
   add_costs("full_readout_");
@@ -74,6 +74,8 @@ Columns summary_columns() {
   for (const char* name : {"phases", "commissioning_reads"}) columns.push_back(mean_column(name));
   columns.push_back({"full_readout_phases", ColumnType::Real, "the phases of full readout for the same target", 0});
   columns.push_back({"sufficient_phases", ColumnType::Real, "the phases of the sufficient condition's reads", 0});
+  columns.push_back({"controller_bytes", ColumnType::Real, "that a controller needs for a tile, at least", 0});
+  columns.push_back({"controller_operations", ColumnType::Real, "of a tile's check, at least", 0});
   return columns;
 }
 

@@ -24,7 +24,8 @@ struct BudgetPlan : Grid {
   std::vector<Target> targets;
   int max_instances = 0;
   bool one_age = false;
-  double check_interval = 0;  ///< in seconds; 0 for none
+  double check_interval = 0;     ///< in seconds; 0 for none
+  double faults_per_second = 0;  ///< on a tile; 0 where that is not known
 };
 
 }  // namespace fewread::studies

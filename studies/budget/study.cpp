@@ -10,6 +10,7 @@
 #include "decoders/probes.hpp"
 #include "studies/budget/search.hpp"
 #include "studies/network/deployed_network.hpp"
+#include "studies/setup/controller_needs.hpp"
 
 namespace fewread::studies {
 namespace {
@@ -183,24 +184,36 @@ void add_answers(const BudgetPlan& plan, std::span<const Budget> budgets, const 
   const Both<double> sufficient = reads_of_condition(plan, full, seed);
   const Both<double> sufficient_phases = phases_of_dense(sufficient, plan.setup.built, plan.weights.shape());
   const auto total = [](Both<double> counts) { return counts.forward + counts.transposed; };
+  const auto needs_of = [&](const Budget& budget) {
+    const double reads = budget.evaluation(bank).mean_of("reads");
+    return &budget == &full ? ControllerNeeds(plan.setup, bank.shape(), 0, reads)
+                            : ControllerNeeds(plan.setup, bank.shape(), reads, 0);
+  };
+  const double full_price = plan.setup.built.costs.in_phases(full_phases, 0, needs_of(full).operations);
+  std::pair<double, std::string> cheapest{full.met() ? full_price : INFINITY, kFullReadout};
 
   for (const Budget& budget : budgets.first(plan.methods.size())) {
     const Evaluation own = budget.evaluation(bank);
     std::vector<Entry> row = measured_entries(plan.setup.built.costs, budget, own);
-    const auto add_costs = [&](Both<double> phases) {
-      std::ranges::copy(plan.setup.built.costs.of(phases, plan.check_interval).entries(), std::back_inserter(row));
+    const chip::Costs& costs = plan.setup.built.costs;
+    const auto add_costs = [&](Both<double> phases, const ControllerNeeds& needs) {
+      std::ranges::copy(costs.of(phases, plan.check_interval, 0, needs.operations).entries(), std::back_inserter(row));
     };
-    add_costs(phases_of(own));
-    const bool saves = (budget.met() || lacks_instances(budget)) && own.mean_of("phases") < total(full_phases);
+    const ControllerNeeds needs = needs_of(budget);
+    add_costs(phases_of(own), needs);
+    const double price = costs.in_phases(phases_of(own), 0, needs.operations);
+    if (budget.met() && price < cheapest.first) cheapest = {price, budget.batch.designed.method->name};
+    const bool saves = (budget.met() || lacks_instances(budget)) && price < full_price;
     row.insert(row.end(), {full.met() && !saves, full.met(), full.evaluation(bank).mean_of("reads")});
-    add_costs(full_phases);
+    add_costs(full_phases, needs_of(full));
     row.emplace_back(total(sufficient));
-    add_costs(sufficient_phases);
+    add_costs(sufficient_phases, {plan.setup, bank.shape(), total(sufficient), 0});
     row.emplace_back(why_missed(plan, budget, own));
     for (const char* name : {"undecided_share", "coverage", "scored_share"}) row.emplace_back(own.mean_of(name));
     row.insert(row.end(), {budget.batch.condition.age.value_or(0),
                            command_for(budget, plan.weights.shape(), plan.setup.believed.inputs), own.mean_of("phases"),
-                           own.mean_of("commissioning_reads"), total(full_phases), total(sufficient_phases)});
+                           own.mean_of("commissioning_reads"), total(full_phases), total(sufficient_phases),
+                           needs.bytes, needs.operations});
     result.summary.add_row(row);
     if (plan.weights.network() != nullptr) add_layers(budget, own, result.extras[kLayerTable]);
 
@@ -216,6 +229,14 @@ void add_answers(const BudgetPlan& plan, std::span<const Budget> budgets, const 
     result.timing.add_row({budget.batch.designed.method->name, budget.batch.condition.noise,
                            budget.batch.condition.faults, budget.target.value, seconds});
   }
+  if (plan.faults_per_second == 0 || std::isinf(cheapest.first)) return;
+  const Condition condition = full.batch.condition;
+  result.notes.push_back(
+      fmt::format("At this fault rate, {} faults come in {:.3g} days. With that interval, {} noise and a target of "
+                  "{:g}, the cheapest "
+                  "is {}.",
+                  condition.faults, condition.faults / plan.faults_per_second / kSecondsPerDay,
+                  format_percent(condition.noise), full.target.value, cheapest.second));
 }
 
 }  // namespace
@@ -234,14 +255,15 @@ StudyResult run_budget(const BudgetPlan& plan, std::uint64_t seed, Executor& exe
   for (size_t first = 0; first < budgets.size(); first += methods.size())
     add_answers(plan, std::span(budgets).subspan(first, methods.size()), bank, seed, result);
 
-  result.notes = {
-      fmt::format("Simulated on {}, {}; seed {}.", plan.weights.describe(), plan.setup.describe(), seed),
-      "Designs were chosen on calibration instances. Each verdict rests on one-sided bounds from fresh ones, "
-      "at 95% confidence.",
-      "The bounds are for the mean over these tiles, with faults, probes and noise drawn anew. One tile may "
-      "do worse.",
-      "The sufficient condition is the paper's guarantee for OMP on an ideal tile whose faults are all "
-      "visible."};
+  result.notes.insert(
+      result.notes.end(),
+      {fmt::format("Simulated on {}, {}; seed {}.", plan.weights.describe(), plan.setup.describe(), seed),
+       "Designs were chosen on calibration instances. Each verdict rests on one-sided bounds from fresh ones, "
+       "at 95% confidence.",
+       "The bounds are for the mean over these tiles, with faults, probes and noise drawn anew. One tile may "
+       "do worse.",
+       "The sufficient condition is the paper's guarantee for OMP on an ideal tile whose faults are all "
+       "visible."});
   if (const Network* network = plan.weights.network())
     result.extras[kNetworkTable] = layer_table(*network, plan.weights.shape());
   if (plan.ages().size() > 1) {
@@ -261,7 +283,11 @@ StudyResult run_budget(const BudgetPlan& plan, std::uint64_t seed, Executor& exe
                     plan.setup.built.costs.tiles));
   }
   if (plan.setup.built.costs.seconds.forward > 0 || plan.setup.built.costs.joules.forward > 0)
-    result.notes.emplace_back("Costs are for one check at the mean phases, without decoding or calibration reads.");
+    result.notes.emplace_back(
+        plan.setup.built.costs.operation_seconds + plan.setup.built.costs.operation_joules > 0
+            ? "Costs are for one check at the mean phases, with the least operations that each method needs and "
+              "without calibration reads."
+            : "Costs are for one check at the mean phases, without decoding or calibration reads.");
   return result;
 }
 

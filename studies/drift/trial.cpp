@@ -74,8 +74,8 @@ class DriftBench {
     Story story;
     for (const auto& [costs, scores, exact] : outcomes) {
       story.add(costs);
-      story.add_list(scores);
-      story.add_list(exact);
+      story.add_all(scores);
+      story.add_all(exact);
     }
     return story;
   }
@@ -215,8 +215,8 @@ DriftOutcomes run_drift_trials(const DriftPlan& plan, std::uint64_t seed, Execut
     for (const DriftEntry* method : units[u].methods) {
       DriftOutcome& outcome = all.trials[{method->name, units[u].scenario, units[u].moment.age}];
       outcome.costs.push_back(story.take<DriftCosts>());
-      outcome.scores.push_back(story.take_list());
-      outcome.weight_space_scores.push_back(story.take_list());
+      outcome.scores.push_back(story.take_all<double>());
+      outcome.weight_space_scores.push_back(story.take_all<double>());
     }
   }
   all.digital.resize(plan.scenarios.size());

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <bit>
-#include <span>
 #include <vector>
 
 namespace fewread::studies {
@@ -18,9 +17,10 @@ class Story {
     const auto fields = std::bit_cast<std::array<double, sizeof(Record) / sizeof(double)>>(record);
     numbers_.insert(numbers_.end(), fields.begin(), fields.end());
   }
-  void add_list(std::span<const double> list) {
-    numbers_.push_back(static_cast<double>(list.size()));
-    numbers_.insert(numbers_.end(), list.begin(), list.end());
+  template <typename Record>
+  void add_all(const std::vector<Record>& list) {
+    add(static_cast<double>(list.size()));
+    for (const Record& record : list) add(record);
   }
   std::vector<double> numbers() && { return std::move(numbers_); }
 
@@ -31,9 +31,10 @@ class Story {
     for (double& field : fields) field = numbers_.at(next_++);
     return std::bit_cast<Record>(fields);
   }
-  std::vector<double> take_list() {
-    std::vector<double> list(static_cast<size_t>(take<double>()));
-    for (double& value : list) value = numbers_.at(next_++);
+  template <typename Record>
+  std::vector<Record> take_all() {
+    std::vector<Record> list(static_cast<size_t>(take<double>()));
+    for (Record& record : list) record = take<Record>();
     return list;
   }
 

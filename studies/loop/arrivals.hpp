@@ -7,7 +7,8 @@ namespace fewread::studies {
 
 struct Arrival {
   sim::Fault fault;
-  int check = 0;  ///< the first that could find it; 0 on day one
+  int check = 0;    ///< the first that could find it; 0 on day one
+  double time = 0;  ///< from the start of the loop, in seconds
 };
 
 /// A tile's rate of faults over the mean. A gamma rate makes the tiles' counts negative binomial.

@@ -4,10 +4,12 @@
 #include <cmath>
 #include <utility>
 
+#include "core/interrupt.hpp"
 #include "core/recording_reader.hpp"
 #include "core/vector_math.hpp"
 #include "decoders/builtin.hpp"
 #include "studies/own_tile/known.hpp"
+#include "studies/setup/controller_needs.hpp"
 #include "studies/setup/correction_tuning.hpp"
 #include "studies/trials/score.hpp"
 
@@ -31,14 +33,6 @@ class AmendedReplay final : public Reader {
   std::vector<chip::Change> removed_;
 };
 
-/// Returns the reader's reads.
-double charge(const sim::SimulatedReader& reader, CheckRecord& record) {
-  record.reads += static_cast<double>(reader.reads());
-  record.transposed_phases += reader.phases().transposed;
-  record.phases += reader.phases().forward + reader.phases().transposed;
-  return static_cast<double>(reader.reads());
-}
-
 }  // namespace
 
 TileLife::TileLife(const LoopPlan& plan, const Policy& policy, TileDesign design, Stream stream)
@@ -52,10 +46,10 @@ TileLife::TileLife(const LoopPlan& plan, const Policy& policy, TileDesign design
       arrivals_(draw_arrivals(plan, tile_.blueprint().shape(), rate_, policy.interval, stream)) {
   tile_.set_cell_noise(policy.noise);
   stick_arrivals();
-  day_one_.setup_faults = static_cast<double>(visible().size());
+  record_.setup_faults = static_cast<double>(visible().size());
   live_day_one();
   follow_drift();
-  day_one_.setup_spares = mender_.spares().used();
+  record_.setup_spares = mender_.spares().used();
 }
 
 void TileLife::live_day_one() {
@@ -65,24 +59,24 @@ void TileLife::live_day_one() {
   sim::SimulatedReader of_weights = reader("day one weights", false);
   sim::SimulatedWriter patterns(tile_, stream_.child("patterns"));
   const bool maps = plan_.arrivals.initial > 0 && policy_.method != kNoMethod;
-  if (maps && policy_.decoder == nullptr) {
-    remap(tell_truth(), day_one_);
+  if (maps && policy_.method == kOracleMethod) {
+    remap(tell_truth());
   } else if (maps && upkeep != nullptr) {
-    remap(mender_.take(repair::map_stuck_devices(of_weights, patterns, *design_.blueprints.believed)), day_one_);
+    remap(mender_.take(repair::map_stuck_devices(of_weights, patterns, *design_.blueprints.believed)));
   } else if (maps) {
     static const Method every_cell = decoders::full_readout_method();
     const auto model = setup.baseline == Baseline::Commissioned ? setup.model_at_commissioning(design_.blueprints)
                                                                 : mender_.reference();
     const Finding finding =
         FaultFinder(every_cell, 0, setup).find(for_checks, *model, nullptr, stream_.child("day one probes"));
-    remap(mender_.take(mender_.in_weights(finding.map)), day_one_);
+    remap(mender_.take(mender_.in_weights(finding.map)));
   }
   FirstWrite first(tile_, design_.blueprints, stream_);
   if (upkeep != nullptr && (maps || policy_.repairs.feedback)) {
     upkeep->repair(first.reader, first.writer, setup.believed.age + serve_at(), true);
     const std::int64_t cells =
         patterns.cells_written() + first.writer.cells_written() - tile_.blueprint().shape().cells();
-    day_one_.setup_writes = static_cast<double>(cells * setup.built.layout.devices_in_cell());
+    record_.setup_writes = static_cast<double>(cells * setup.built.layout.devices_in_cell());
   }
   // Where a check sees the weights too, one reader serves both, and its noise runs on.
   prepare_corrector(for_checks.separate_slices() > 0 ? of_weights : for_checks);
@@ -92,7 +86,15 @@ void TileLife::live_day_one() {
     mender_.commission(for_checks);
   }
   mender_.set_time(0);
-  day_one_.setup_reads = static_cast<double>(for_checks.reads() + of_weights.reads() + first.reader.reads());
+  record_.setup_reads = static_cast<double>(for_checks.reads() + of_weights.reads() + first.reader.reads());
+  record_.setup_operations = record_.setup_reads * tile_.blueprint().shape().rows;
+  if (plan_.fast_forward && policy_.light() && plan_.rows(policy_) < plan_.checks(policy_)) tile_.fast_forward();
+  if (!policy_.watches()) return;
+  if (setup.built.age > 0) tile_.set_moment({setup.built.age});
+  watch_reader_.emplace(tile_, *design_.blueprints.believed, stream_.child("watch"));
+  watch_.emplace(*design_.blueprints.believed, plan_.watch_reads, *watch_reader_);
+  record_.setup_reads += static_cast<double>(watch_reader_->reads());
+  record_.setup_operations += watch_->watcher().operations();
 }
 
 /// Drift goes with the logarithm of time, so a write that is to last from one interval to the end of the life is
@@ -113,13 +115,20 @@ void TileLife::prepare_corrector(Reader& of_weights) {
 }
 
 void TileLife::stick_arrivals() {
-  std::vector<sim::Fault> faults;
-  fresh_.clear();
-  for (; arrived_ < arrivals_.size() && arrivals_[arrived_].check == check_; ++arrived_) {
-    faults.push_back(arrivals_[arrived_].fault);
-    if (check_ > 0) fresh_.insert(faults.back().cell);
+  const size_t first = arrived_;
+  while (arrived_ < arrivals_.size() && arrivals_[arrived_].check == check_) ++arrived_;
+  if (first == arrived_) return;
+  const auto fresh = std::span(arrivals_).subspan(first, arrived_ - first);
+  tile_.stick(each<sim::Fault>(fresh, &Arrival::fault));
+  if (check_ == 0) return;
+  record_.arrived += static_cast<double>(fresh.size());
+  // A life's faults are in different cells, so these are the last on the tile's list.
+  const float top = tile_.blueprint().top();
+  for (size_t n = 0; const sim::Fault& fault : std::span(tile_.faults()).last(fresh.size())) {
+    const double time = fresh[n++].time;
+    if (!visible_faults({fault}, plan_.setup.visible * top).empty())
+      log_.add(fault.cell, {time, 1.0 * check_, fault.deviation / top, fault.device.high ? 1.0 : 0.0});
   }
-  tile_.stick(faults);
 }
 
 void TileLife::follow_drift() {
@@ -134,6 +143,14 @@ void TileLife::follow_drift() {
 }
 
 void TileLife::advance() {
+  const int last = plan_.last_check(policy_, ++rows_);
+  for (age(); check_ < last; age()) {
+    check_interrupt();
+    check();
+  }
+}
+
+void TileLife::age() {
   const double elapsed = plan_.elapsed(policy_, ++check_);
   tile_.set_moment({plan_.setup.built.age + elapsed, check_});
   mender_.set_time(plan_.setup.believed.age + elapsed);
@@ -169,12 +186,12 @@ FaultMap TileLife::tell_truth() {
   return by_device ? mender_.take(devices) : mender_.take(map);
 }
 
-void TileLife::remap(const FaultMap& replaced, CheckRecord& record) {
+void TileLife::remap(const FaultMap& replaced) {
   const auto replace = [&](const auto&... place) {
     const size_t before = tile_.faults().size();
     tile_.remap(place...);
-    record.remaps += 1;
-    record.false_remaps += tile_.faults().size() == before ? 1 : 0;
+    record_.remaps += 1;
+    record_.false_remaps += tile_.faults().size() == before ? 1 : 0;
   };
   for (const Suspect& fault : replaced.cells) {
     if (std::ranges::none_of(replaced.lines, [&](Line line) { return line.holds(fault.cell); })) replace(fault.cell);
@@ -182,72 +199,131 @@ void TileLife::remap(const FaultMap& replaced, CheckRecord& record) {
   for (const Line line : replaced.lines) replace(line.sensed, line.index);
 }
 
-bool TileLife::repair(CheckRecord& record) {
-  if (mender_.upkeep() == nullptr) return false;
+double TileLife::charge(const sim::SimulatedReader& reader) {
+  record_.reads += static_cast<double>(reader.reads());
+  record_.transposed_phases += reader.phases().transposed;
+  record_.phases += reader.phases().forward + reader.phases().transposed;
+  return static_cast<double>(reader.reads());
+}
+
+std::vector<Cell> TileLife::repair(size_t located) {
+  const repair::Repairs& repairs = policy_.repairs;
+  if (mender_.upkeep() == nullptr || (located == 0 && !repairs.refresh)) return {};
   sim::SimulatedReader for_feedback = reader("repair", false);
   sim::SimulatedReader for_baseline = reader("commissioning", true);
   sim::SimulatedWriter writer(tile_, stream_.child("repair writes").child(check_));
-  const std::vector<Cell> written = mender_.upkeep()->repair(for_feedback, writer, serve_at(), policy_.repairs.refresh);
-  if (policy_.repairs.refresh && plan_.setup.baseline == Baseline::Commissioned && policy_.decoder != nullptr) {
+  std::vector<Cell> written = mender_.upkeep()->repair(for_feedback, writer, serve_at(), repairs.refresh);
+  if (repairs.refresh && plan_.setup.baseline == Baseline::Commissioned && policy_.decoder != nullptr) {
     mender_.commission(for_baseline);
   } else {
     mender_.rewritten(written);
   }
-  record.repair_reads = charge(for_feedback, record) + charge(for_baseline, record);
-  record.writes = static_cast<double>(writer.cells_written() * plan_.setup.built.layout.devices_in_cell());
-  return !written.empty();
+  record_.repair_reads += charge(for_feedback) + charge(for_baseline);
+  record_.writes += static_cast<double>(writer.cells_written() * plan_.setup.built.layout.devices_in_cell());
+  // A weight is a byte. Rebalancing takes a row of inv(H) for each new fault, and feedback half of a matrix, in 16
+  // bits.
+  const double inputs = tile_.blueprint().shape().cols;
+  const auto cells = static_cast<double>(written.size());
+  const double statistics =
+      (repairs.rebalance ? static_cast<double>(located) * inputs : 0) + (repairs.feedback ? inputs * inputs / 2 : 0);
+  record_.fetched_bytes +=
+      (policy_.decoder == nullptr ? static_cast<double>(located) + cells : 0) + (cells > 0 ? 2 * statistics : 0);
+  record_.operations += cells * (repairs.feedback ? inputs / 2 : 1);
+  return written;
 }
 
-CheckRecord TileLife::check() {
-  CheckRecord record = std::exchange(day_one_, {});
-  sim::SimulatedReader for_drift = reader("correction", false);
+Finding TileLife::find_faults(const Readings* shared) {
+  if (watch_ && watch_reader_) {
+    const sim::SimulatedReader& own = *watch_reader_;
+    const std::pair before(own.reads(), own.phases().forward);
+    Finding finding = watch_->check(*watch_reader_, mender_);
+    record_.reads += static_cast<double>(own.reads() - before.first);
+    record_.phases += own.phases().forward - before.second;
+    record_.operations += watch_->watcher().operations();
+    record_.controller_bytes = static_cast<double>(watch_->watcher().bytes());
+    return finding;
+  }
+  if (policy_.decoder == nullptr) return {};
   sim::SimulatedReader for_faults = reader("localization", true);
+  const int limit = policy_.reads > 0 ? policy_.reads : kUsualReads;
+  const FaultFinder finder(*policy_.decoder, std::max(2, static_cast<int>(std::lround(limit * design_.read_factor))),
+                           plan_.setup);
+  Finding finding = finder.find(for_faults, *mender_.reference(), shared, stream_.child("probes").child(check_));
+  finding.map = mender_.in_weights(finding.map);
+  const double reads = charge(for_faults);
+  const double in_full = policy_.method == "full-readout" ? reads : finding.fallback_reads;
+  const ControllerNeeds needs(plan_.setup, tile_.blueprint().shape(),
+                              reads - in_full + (shared != nullptr ? shared->count() : 0), in_full);
+  record_.operations += needs.operations;
+  record_.controller_bytes = std::max(record_.controller_bytes, needs.bytes);
+  record_.confirmation_reads += finding.confirmation_reads;
+  record_.fallback_reads += finding.fallback_reads;
+  return finding;
+}
+
+void TileLife::count_reports(const FaultMap& found) {
+  log_.note_found(found, check_, tile_.blueprint().top());
+  record_.reports += static_cast<double>(found.cells.size());
+  for (const Suspect& suspect : found.cells)
+    record_.false_reports +=
+        std::ranges::find(tile_.faults(), suspect.cell, &sim::Fault::cell) == tile_.faults().end() ? 1 : 0;
+}
+
+void TileLife::check() {
+  const double reads_before = record_.reads;
+  sim::SimulatedReader for_drift = reader("correction", false);
   // A correction must not absorb faults that are about to be repaired. So it reads after the repair, unless its reads
   // are shared; then they come first, and are amended.
   const bool shares = corrector_ && !policy_.correction->transposed && policy_.decoder != nullptr &&
-                      plan_.share_reads && for_faults.separate_slices() == 0 && !policy_.repairs.refresh;
+                      plan_.share_reads && plan_.setup.slice_view().count() == 0 && !policy_.repairs.refresh;
   Readings shared;
   if (shares) {
     RecordingReader recorder(for_drift, &shared);
     corrector_->correct(recorder);
   }
 
-  Finding finding;
-  if (policy_.decoder != nullptr) {
-    const int limit = policy_.reads > 0 ? policy_.reads : kUsualReads;
-    const FaultFinder finder(*policy_.decoder, std::max(2, static_cast<int>(std::lround(limit * design_.read_factor))),
-                             plan_.setup);
-    finding = finder.find(for_faults, *mender_.reference(), shares ? &shared : nullptr,
-                          stream_.child("probes").child(check_));
-    finding.map = mender_.in_weights(finding.map);
-  }
+  Finding finding = find_faults(shares ? &shared : nullptr);
   const bool told = policy_.method == kOracleMethod;
-  for (const sim::Fault& fault : visible()) {
-    if (!fresh_.contains(fault.cell)) continue;
-    record.new_faults += 1;
-    const bool found = told || std::ranges::count(finding.map.cells, fault.cell, &Suspect::cell) > 0 ||
-                       std::ranges::any_of(finding.map.lines, [&](Line line) { return line.holds(fault.cell); });
-    record.new_faults_found += found ? 1 : 0;
+  for (const sim::Fault& fault : told ? visible() : std::vector<sim::Fault>()) {
+    if (!mender_.knows(fault.cell)) finding.map.cells.push_back({fault.cell, fault.deviation});
   }
-  const FaultMap replaced = told ? tell_truth() : mender_.take(finding.map);
-  remap(replaced, record);
-  const bool wrote = repair(record);
+  const size_t located = finding.map.cells.size() + finding.map.lines.size();
+  count_reports(finding.map);
+  const FaultMap replaced = located == 0 ? FaultMap() : told ? tell_truth() : mender_.take(finding.map);
+  remap(replaced);
+  const std::vector<Cell> written = repair(located);
+  if (watch_) watch_->follow(replaced, written);
+  if (located > 0) {
+    const auto least = static_cast<float>(plan_.setup.visible * tile_.blueprint().top());
+    log_.note_repairs(plan_.elapsed(policy_, check_), [&](Cell cell) {
+      return std::ranges::count(replaced.cells, cell, &Suspect::cell) > 0 ||
+             std::ranges::any_of(replaced.lines, [&](Line line) { return line.holds(cell); }) ||
+             (mender_.upkeep() != nullptr && mender_.upkeep()->makes_up_for(cell, least));
+    });
+  }
   if (policy_.repairs.refresh && corrector_) {
     prepare_corrector(for_drift);
     model_size_ = mender_.expected_size();
   }
+  if (corrector_) {
+    // What a dead line or a write put into the shared reads is unknown, so the correction then reads again.
+    AmendedReplay replay(shared, replaced.cells, tile_.blueprint().shape());
+    const bool replays = shares && finding.map.lines.empty() && written.empty();
+    repair::MendedReader mended(replays ? static_cast<Reader&>(replay) : for_drift, mender_.digital());
+    correction_ = corrector_->correct(mended);
+    record_.correction_reads += charge(for_drift);
+    record_.operations += static_cast<double>(for_drift.reads()) * tile_.blueprint().shape().rows;
+  }
+  record_.checks += 1;
+  record_.undecided += finding.undecided ? 1 : 0;
+  record_.max_reads = std::max(record_.max_reads, record_.reads - reads_before);
+}
 
-  // What a dead line or a write put into the shared reads is unknown, so the correction then reads again.
-  AmendedReplay replay(shared, replaced.cells, tile_.blueprint().shape());
-  const bool replays = shares && finding.map.lines.empty() && !wrote;
-  repair::MendedReader mended(replays ? static_cast<Reader&>(replay) : for_drift, mender_.digital());
-  if (corrector_) correction_ = corrector_->correct(mended);
-
-  record.correction_reads = charge(for_drift, record);
-  charge(for_faults, record);
-  record.confirmation_reads = finding.confirmation_reads;
-  record.fallback_reads = finding.fallback_reads;
-  record.undecided = finding.undecided ? 1 : 0;
+CheckRecord TileLife::end_row() {
+  check();
+  CheckRecord record = std::exchange(record_, {});
+  log_.add_to(record, check_ - static_cast<int>(record.checks), plan_.elapsed(policy_, check_));
+  for (const auto count : kMeansOverChecks) record.*count /= record.checks;
   add_state(record);
   return record;
 }
@@ -261,7 +337,6 @@ void TileLife::add_state(CheckRecord& record) const {
   for (const sim::Fault& fault : visible())
     record.faults_left += upkeep != nullptr && upkeep->makes_up_for(fault.cell, least) ? 0 : 1;
   record.rate = rate_;
-  record.arrived = static_cast<double>(fresh_.size());
   record.spares_used = mender_.spares().used();
   record.spares_left = mender_.spares().left();
   record.patches = upkeep != nullptr ? upkeep->patches() : 0;
@@ -269,6 +344,8 @@ void TileLife::add_state(CheckRecord& record) const {
   record.ran_out = (policy_.repairs.spares ? mender_.spares().ran_out() : table_full) ? 1 : 0;
   record.repair_bytes = upkeep != nullptr ? upkeep->bytes() : 0;
   record.multiplications = record.patches + correction_.multiplications(shape);
+  // Each number of the correction takes 16 bits.
+  record.controller_bytes += record.repair_bytes + 2 * correction_.multiplications(shape);
   record.cells = static_cast<double>(shape.cells());
   if (check_ < plan_.checks(policy_)) return;
   Matrix targets = design_.blueprints.believed->weights().unpacked();

@@ -50,6 +50,15 @@ double Mender::expected_size() const {
   return upkeep_ ? upkeep_->drift().gain : std::sqrt(energy(chip::cell_values(model()->cells()).values()));
 }
 
+float Mender::expected_alone(Cell cell) const {
+  const chip::Wires& wires = setup_.believed.wires;
+  if (setup_.slice_view().count() > 0 || !(wires.solved() || wires.ir_drop > 0))
+    return upkeep_->tile().expected_weight(cell);
+  Matrix probe(1, blueprints_.believed->shape().cols);
+  probe(0, cell.col) = 1;
+  return model()->expected(Direction::Forward, probe)(0, cell.row);
+}
+
 bool Mender::knows(Cell cell) const {
   return upkeep_ ? upkeep_->tile().stuck(cell).scale != 0
                  : std::ranges::count(spares_.waiting().cells, cell, &Suspect::cell) > 0;
@@ -110,7 +119,8 @@ FaultMap Mender::take(const FaultMap& found) {
   for (const Suspect& suspect : upkeep_ ? std::span(found.cells) : std::span<const Suspect>()) {
     repair::Located located{suspect.cell, std::isnan(suspect.deviation) ? 0 : suspect.deviation, suspect.device,
                             suspect.stuck_high};
-    upkeep_->learn(located, model()->cells());
+    upkeep_->learn(
+        located, setup_.believed.wires.solved() ? std::span(model()->cells().reach) : std::span<const Both<Matrix>>());
   }
   return allot(found);
 }

@@ -27,6 +27,8 @@ class Mender {
   std::shared_ptr<const Reference> reference() const;
   /// The size to which drift is expected to have shrunk the weights, in any unit.
   double expected_size() const;
+  /// What a read of its input alone should show of a cell. Only with an upkeep().
+  float expected_alone(Cell cell) const;
   /// Whether a stuck cell is on the list, with no spare.
   bool knows(Cell cell) const;
 

@@ -7,6 +7,7 @@ namespace {
 
 void require_few_enough_checks(const LoopPlan& plan) {
   constexpr double kMostTileChecks = 2e6;
+  constexpr double kFastChecksPerCheck = 200;
   double tile_checks = 0;
   for (const Policy& policy : plan.policies) {
     const double count = plan.lifetime() ? plan.arrivals.lifetime_seconds / policy.interval : 1;
@@ -14,11 +15,14 @@ void require_few_enough_checks(const LoopPlan& plan) {
       refuse_option("check-interval", "it gives {:.3g} checks in the lifetime. Give an interval that makes 1 to {}.",
                     count, LoopPlan::kMostChecks);
     }
-    tile_checks += 1.0 * plan.checks(policy) * plan.all_tiles();
+    const bool fast = plan.fast_forward && policy.light() && count > LoopPlan::kMostRows;
+    tile_checks += (fast ? 1 / kFastChecksPerCheck : 1.0) * plan.checks(policy) * plan.all_tiles();
   }
   if (tile_checks > kMostTileChecks)
-    refuse("this loop has {:.0f} checks of a tile, and the limit is {:.0f}. Use fewer policies, tiles or checks.",
-           tile_checks, kMostTileChecks);
+    refuse(
+        "this loop has the work of {:.0f} checks of a tile, and the limit is {:.0f}. Use fewer policies, tiles or "
+        "checks.",
+        tile_checks, kMostTileChecks);
 }
 
 }  // namespace
@@ -54,7 +58,7 @@ StudyLayout LoopPlan::layout() const {
   require_few_enough_checks(*this);
   if (max_exhaustion) setup.require_visible_faults();
   const Columns first{{"method", ColumnType::Text, "how faults are found"},
-                      {"wave", ColumnType::Integer, "the check, from 1"}};
+                      {"wave", ColumnType::Integer, "the check, from 1; of a span of checks, the last"}};
   const Column accuracy{"accuracy", ColumnType::Real, "after the check, in percent, in weight space", 2};
   const Column loss{"accuracy_loss", ColumnType::Real, "points below the programmed network, on the same images", 2};
   StudyLayout layout{
@@ -64,7 +68,8 @@ StudyLayout LoopPlan::layout() const {
             {"reads", ColumnType::Real,
              "of a tile at this check: calibration, confirmation, fallback and correction included", 1},
             {"full_readout_reads", ColumnType::Real, "one read for each input line", 1},
-            {"recall", ColumnType::Real, "share of the visible faults since the last check that this one found", 3},
+            {"recall", ColumnType::Real, "share of the visible faults since the last row that were found by this one",
+             3},
             {"false_remaps", ColumnType::Real, "spares given to healthy cells or lines, on a tile", 3},
             {"spares_left", ColumnType::Real, "on a tile", 1}},
            policy_columns(),
@@ -114,7 +119,23 @@ StudyLayout LoopPlan::layout() const {
             {"patches_used", ColumnType::Real, "on a tile", 1},
             {"repair_bytes", ColumnType::Real, "that a tile keeps for inference: its patches, and its rows' gains", 0},
             {"digital_fraction", ColumnType::Real,
-             "multiplications that patches and the correction add to a product, over the tile's", 4}}}),
+             "multiplications that patches and the correction add to a product, over the tile's", 4},
+            {"checks", ColumnType::Integer, "that this row's counts are the means of"},
+            {"reports", ColumnType::Real, "cells that a check of a tile named"},
+            {"false_reports", ColumnType::Real, "those of them that are healthy"},
+            {"found_share", ColumnType::Real, "of the visible faults since the start, those found so far", 3},
+            {"checks_to_find", ColumnType::Real,
+             "their median wait, where 1 is the first check after the fault; only beside watch", 1},
+            {"repair_seconds", ColumnType::Real, "their mean time from sticking to repair, of those repaired so far"},
+            {"faults_live", ColumnType::Real,
+             "visible faults that wait for repair on a tile, in the mean over the time since the start"},
+            {"controller_bytes", ColumnType::Real, "that the controller keeps for a tile", 0},
+            {"controller_operations", ColumnType::Real, "of a tile's check", 0},
+            {"setup_operations", ColumnType::Real, "the same on day one; in the first row", 0},
+            {"fetched_bytes", ColumnType::Real,
+             "of weights and input statistics that a check's repairs ask of the host"},
+            {"chip_watts", ColumnType::Real,
+             "the mean power of the chip's checks since the start, day one included"}}}),
       .instances = joined<Column>({first,
                                    policy_columns(),
                                    {{"instance", ColumnType::Integer, "the sample, counted on from chip to chip"},

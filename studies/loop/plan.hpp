@@ -14,11 +14,12 @@ namespace fewread::studies {
 
 inline constexpr const char* kNoMethod = "none";
 inline constexpr const char* kOracleMethod = "oracle";
+inline constexpr const char* kWatchMethod = "watch";
 
 /// One way to look after a chip.
 struct Policy {
   std::string method;
-  const Method* decoder = nullptr;                 ///< null for none and oracle
+  const Method* decoder = nullptr;                 ///< null for none, oracle and watch
   const drift::DriftMethod* correction = nullptr;  ///< null for none
   double noise = 0;
   double interval = 0;  ///< seconds; 0 for waves without --check-interval
@@ -28,6 +29,9 @@ struct Policy {
   repair::Repairs repairs;
   bool spends_by_harm = false;  ///< `reads` is then the mean over the tiles
 
+  bool watches() const { return method == kWatchMethod; }
+  /// Its checks do so little that the tile can be simulated coarsely.
+  bool light() const { return decoder == nullptr && correction == nullptr && !repairs.refresh; }
   /// Its entries for policy_columns() and for repair_columns().
   std::vector<Entry> entries() const { return {correction_name(), noise, interval, reads, spares_text}; }
   std::vector<Entry> repair_entries() const {
@@ -47,7 +51,10 @@ struct FaultArrivals {
 
 /// What the loop study is asked for. The methods that its policies point to must outlive it.
 struct LoopPlan {
-  static constexpr int kMostChecks = 10000;
+  static constexpr int kMostChecks = 1'000'000;
+  /// A longer life is reported in kSpans spans of checks.
+  static constexpr int kMostRows = 1000;
+  static constexpr int kSpans = 100;
   static constexpr double kMostFaultShare = 0.5;
 
   /// Faults arrive at a rate over years, not in waves.
@@ -57,9 +64,16 @@ struct LoopPlan {
   double elapsed(const Policy& policy, int check) const { return lifetime() ? check * policy.interval : 0; }
   bool scored() const { return network && network->scored(); }
   ScoreKind scoring() const { return scored() ? network->network().scoring.value_or(ScoreKind{}) : ScoreKind{""}; }
-  bool takes_score(const Policy& policy, int check) const {
-    return scored() && (check % accuracy_every == 0 || check == checks(policy));
+  int rows(const Policy& policy) const { return checks(policy) > kMostRows ? kSpans : checks(policy); }
+  /// Of a row, which counts from 1 too.
+  int last_check(const Policy& policy, int row) const {
+    return static_cast<int>(std::int64_t{row} * checks(policy) / rows(policy));
   }
+  bool takes_score(const Policy& policy, int row) const {
+    return scored() && (row % accuracy_every == 0 || row == rows(policy));
+  }
+  /// Each fault's fate is reported where a method may take many checks to find it.
+  bool lists_faults() const { return std::ranges::any_of(policies, &Policy::watches); }
   /// Of all the chips together.
   int all_tiles() const { return chips * simulated_tiles; }
   /// The tile at the end of its life.
@@ -81,6 +95,8 @@ struct LoopPlan {
   std::optional<Margin> margin;
   int accuracy_every = 1;
   bool before_checks = false;
+  int watch_reads = 1;
+  bool fast_forward = true;  ///< as sim::Tile has it, for light policies in lives that are reported in spans
 };
 
 /// With `method`, these tell the policies apart.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/quantities.hpp"
 #include "core/text.hpp"
@@ -59,6 +60,7 @@ std::string why_no_policy(const LoopPlan& plan, const std::vector<ChipLife>& liv
 std::string advice(const LoopPlan& plan, const Policy& policy) {
   std::vector<std::string> steps;
   if (policy.repairs.feedback) steps.emplace_back("program with feedback");
+  if (policy.watches()) steps.emplace_back("find faults with watch");
   if (policy.decoder != nullptr && policy.method == "full-readout") steps.emplace_back("read each tile in full");
   if (policy.decoder != nullptr && policy.method != "full-readout") {
     steps.push_back(fmt::format("find faults with {} in up to {} reads a tile{}", policy.method,
@@ -72,7 +74,7 @@ std::string advice(const LoopPlan& plan, const Policy& policy) {
   }
   if (policy.correction != nullptr) steps.push_back("correct drift with " + policy.correction->name);
   if (steps.empty()) return "Recommendation: the chip needs no checks.";
-  const bool checks = policy.decoder != nullptr || policy.correction != nullptr || policy.repairs.refresh;
+  const bool checks = !policy.light() || policy.watches();
   return fmt::format("Recommendation: {}{}.",
                      plan.lifetime() && checks ? fmt::format("check every {}; ", format_duration(policy.interval)) : "",
                      join(steps, "; "));
@@ -97,19 +99,33 @@ WorstLoss worst_loss(const LoopPlan& plan, const Policy& policy, const ChipLife&
   return worst.value_or(WorstLoss{{NAN, NAN, NAN}});
 }
 
+void LifeCost::add(const std::vector<CheckRecord>& row) {
+  const auto tiles = static_cast<double>(row.size());
+  for (const CheckRecord& record : row) {
+    const double share = record.checks / tiles;
+    reads += record.reads * share;
+    phases.forward += (record.phases - record.transposed_phases) * share;
+    phases.transposed += record.transposed_phases * share;
+    writes += record.writes * share;
+    operations += record.operations * share;
+    setup_reads += record.setup_reads / tiles;
+    setup_writes += record.setup_writes / tiles;
+    setup_operations += record.setup_operations / tiles;
+  }
+}
+
+double LifeCost::chip_joules(const chip::Costs& costs) const {
+  return costs
+      .of({phases.forward + setup_reads, phases.transposed}, 0, writes + setup_writes, operations + setup_operations)
+      .chip_joules;
+}
+
 LifeCost::LifeCost(const LoopPlan& plan, const ChipLife& life) {
   const double tiles = plan.all_tiles();
   const chip::Costs& costs = plan.setup.built.costs;
-  for (const std::vector<CheckRecord>& records : life.records) {
-    for (const CheckRecord& record : records) {
-      reads += record.reads / tiles;
-      phases.forward += (record.phases - record.transposed_phases) / tiles;
-      phases.transposed += record.transposed_phases / tiles;
-      writes += record.writes / tiles;
-      price[2] += costs.in_phases({record.setup_reads}, record.setup_writes) / tiles;
-    }
-  }
-  price[0] = costs.in_phases(phases, writes);
+  for (const std::vector<CheckRecord>& row : life.records) add(row);
+  price[0] = costs.in_phases(phases, writes, operations);
+  price[2] = costs.in_phases({setup_reads}, setup_writes, setup_operations);
   for (const CheckRecord& record : life.records.back())
     price[1] += (record.spares_left + record.spares_used + record.patches) / tiles;
 }
@@ -141,14 +157,15 @@ bool recommend(const LoopPlan& plan, const std::vector<ChipLife>& lives, StudyRe
     const Policy& policy = plan.policies[p];
     const double checks = plan.checks(policy);
     const auto [forward, transposed] = costs[p].phases;
-    policies.add_row(joined<Entry>(
-        {{policy.method},
-         policy.entries(),
-         {losses[p].loss.value, losses[p].within(margin), costs[p].reads, best == p},
-         plan.setup.built.costs.of({forward / checks, transposed / checks}, policy.interval, costs[p].writes / checks)
-             .entries(),
-         {forward + transposed, costs[p].writes, losses[p].loss.high},
-         policy.repair_entries()}));
+    policies.add_row(joined<Entry>({{policy.method},
+                                    policy.entries(),
+                                    {losses[p].loss.value, losses[p].within(margin), costs[p].reads, best == p},
+                                    plan.setup.built.costs
+                                        .of({forward / checks, transposed / checks}, policy.interval,
+                                            costs[p].writes / checks, costs[p].operations / checks)
+                                        .entries(),
+                                    {forward + transposed, costs[p].writes, losses[p].loss.high},
+                                    policy.repair_entries()}));
   }
   Table& sentences = result.extras[kRecommendation] = Table::of_text({"sentence"});
   sentences.add_row({best ? advice(plan, plan.policies[*best]) : why_no_policy(plan, lives)});
@@ -161,12 +178,34 @@ bool recommend(const LoopPlan& plan, const std::vector<ChipLife>& lives, StudyRe
   return true;
 }
 
+std::vector<std::string> cheapest_by_interval(const LoopPlan& plan, const std::vector<ChipLife>& lives) {
+  std::map<double, std::map<double, std::string>> by_interval;  // the methods that keep up, by their price
+  std::set<std::string> methods;
+  for (size_t p = 0; p < lives.size(); ++p) {
+    const Policy& policy = plan.policies[p];
+    if (policy.decoder == nullptr && !policy.watches()) continue;
+    methods.insert(policy.method);
+    auto& prices = by_interval[policy.interval];
+    const auto sum = [&](double CheckRecord::* field) { return mean(each<double>(lives[p].records.back(), field)); };
+    if (sum(&CheckRecord::found_so_far) >= (1 - kMostShareLeft) * sum(&CheckRecord::faults_so_far))
+      prices.emplace(LifeCost(plan, lives[p]).price[0], policy.method);
+  }
+  if (methods.size() < 2 || !plan.lifetime()) return {};
+  std::vector<std::string> parts;
+  for (const auto& [interval, prices] : by_interval)
+    parts.push_back(
+        fmt::format("{} every {}", prices.empty() ? "none" : prices.begin()->second, format_duration(interval)));
+  return {"With the controller counted, the cheapest method that finds two thirds of the faults is: " +
+          join(parts, ", ") + "."};
+}
+
 double share_left(const ChipLife& life, int check) {
   double left = 0;
   double came = 0;
   for (const CheckRecord& record : life.records[check]) left += record.faults_left;
   for (int earlier = 0; earlier <= check; ++earlier) {
-    for (const CheckRecord& record : life.records[earlier]) came += record.new_faults + record.setup_faults;
+    for (const CheckRecord& record : life.records[earlier])
+      came += record.new_faults * record.checks + record.setup_faults;
   }
   return came > 0 ? left / came : NAN;
 }

@@ -23,18 +23,29 @@ WorstLoss worst_loss(const LoopPlan& plan, const Policy& policy, const ChipLife&
 
 /// What the checks of one tile cost over its life.
 struct LifeCost {
+  LifeCost() = default;
   LifeCost(const LoopPlan& plan, const ChipLife& life);
+
+  /// One row's records. It leaves the price as it is.
+  void add(const std::vector<CheckRecord>& row);
+  /// Day one included.
+  double chip_joules(const chip::Costs& costs) const;
 
   double reads = 0;
   Both<double> phases;
   double writes = 0;
-  /// For comparing policies: the phases and writes, then the spares and patches, then the work of day one.
+  double operations = 0;
+  double setup_reads = 0, setup_writes = 0, setup_operations = 0;
+  /// For comparing policies: the phases, writes and operations, then the spares and patches, then the work of day one.
   std::array<double, 3> price{};
 };
 
 /// Adds the table of policies, and the recommendation: the cheapest that is shown to stay within the plan's margin.
 /// Returns whether there is one.
 bool recommend(const LoopPlan& plan, const std::vector<ChipLife>& lives, StudyResult& result);
+
+/// A sentence that names the cheapest method at each interval, where several are compared.
+std::vector<std::string> cheapest_by_interval(const LoopPlan& plan, const std::vector<ChipLife>& lives);
 
 /// The share of the visible faults so far that a policy has left in place after this check, from 0. NaN if none came.
 double share_left(const ChipLife& life, int check);

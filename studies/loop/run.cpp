@@ -26,53 +26,56 @@ class LoopRunner {
 
   size_t design(size_t policy) const { return designs_[policy]; }
 
-  /// The tile's record of each check.
+  /// The tile's record of each row, and its faults' fates.
   Story live_tile(size_t policy, int chip, int tile) const {
     const std::unique_ptr<TileLife> life = begin(policy, chip, tile);
     Story story;
-    while (life->check_number() < plan_.checks(plan_.policies[policy])) {
+    while (life->rows() < plan_.rows(plan_.policies[policy])) {
       check_interrupt();
       life->advance();
-      story.add(life->check());
+      story.add(life->end_row());
     }
+    story.add_all(listed_fates(*life));
     return story;
   }
 
-  /// The same for each tile in turn, and then for each check the scores before and after it.
+  /// The same for each tile in turn, and then for each row the scores before and after its last check.
   Story live_chip(size_t p, int chip) const {
     const Policy& policy = plan_.policies[p];
     tiles_.prepare(policy);
-    const int checks = plan_.checks(policy);
+    const int rows = plan_.rows(policy);
     double cells = 0;
     for (const DeployedTile& tile : plan_.network->tiles()) cells += static_cast<double>(tile.targets.shape().cells());
     const bool keeps_tiles = cells <= kMostKeptCells;
     const auto room = static_cast<size_t>((keeps_tiles ? kScoredCellsOfKept : kMostScoredCells) / cells);
     std::vector<std::unique_ptr<TileLife>> lives(plan_.simulated_tiles);
-    std::vector records(lives.size(), std::vector<CheckRecord>(checks));
-    std::vector<Scores> scores(size_t{2} * checks);
-    for (int done = 0; done < checks;) {
-      const double from = 1.0 * done / checks;
+    std::vector records(lives.size(), std::vector<CheckRecord>(rows));
+    std::vector<std::vector<FaultFate>> fates(lives.size());
+    std::vector<Scores> scores(size_t{2} * rows);
+    for (int done = 0; done < rows;) {
+      const double from = 1.0 * done / rows;
       // By their places among the scores.
       std::map<int, std::vector<Acting>> moments;
-      while (done < checks && (moments.empty() || moments.size() + (plan_.before_checks ? 2 : 1) <= room)) {
+      while (done < rows && (moments.empty() || moments.size() + (plan_.before_checks ? 2 : 1) <= room)) {
         if (!plan_.takes_score(policy, ++done)) continue;
         moments[2 * done - 1].resize(lives.size());
         if (plan_.before_checks) moments[2 * done - 2].resize(lives.size());
       }
-      const double middle = std::lerp(from, 1.0 * done / checks, 0.7);
+      const double middle = std::lerp(from, 1.0 * done / rows, 0.7);
       const auto live_on = [&](size_t tile) {
         std::unique_ptr<TileLife>& life = lives[tile];
         if (!life) life = begin(p, chip, static_cast<int>(tile));
         const auto keep = [&](int place) {
           if (const auto wanted = moments.find(place); wanted != moments.end()) wanted->second[tile] = life->acting();
         };
-        for (int c = life->check_number(); c < done; ++c) {
+        for (int c = life->rows(); c < done; ++c) {
           check_interrupt();
           life->advance();
           keep(2 * c);
-          records[tile][c] = life->check();
+          records[tile][c] = life->end_row();
           keep(2 * c + 1);
         }
+        fates[tile] = listed_fates(*life);
         if (!keeps_tiles) life.reset();
       };
       executor_.for_each(lives.size(), live_on, from, middle);
@@ -80,13 +83,14 @@ class LoopRunner {
         const auto& [place, acting] = *std::next(moments.begin(), static_cast<std::ptrdiff_t>(n));
         scores[place] = plan_.network->score(acting);
       };
-      executor_.for_each(moments.size(), score, middle, 1.0 * done / checks, plan_.network->network().built_in);
+      executor_.for_each(moments.size(), score, middle, 1.0 * done / rows, plan_.network->network().built_in);
     }
     Story story;
-    for (const std::vector<CheckRecord>& of_tile : records) {
-      for (const CheckRecord& record : of_tile) story.add(record);
+    for (size_t tile = 0; tile < lives.size(); ++tile) {
+      for (const CheckRecord& record : records[tile]) story.add(record);
+      story.add_all(fates[tile]);
     }
-    for (const Scores& own : scores) story.add_list(own);
+    for (const Scores& own : scores) story.add_all(own);
     return story;
   }
 
@@ -106,6 +110,10 @@ class LoopRunner {
   }
 
  private:
+  std::vector<FaultFate> listed_fates(const TileLife& life) const {
+    return plan_.lists_faults() ? life.fates() : std::vector<FaultFate>();
+  }
+
   /// For the end of the chip's life.
   size_t tuned_design(const Policy& policy, std::uint64_t seed) const {
     if (policy.correction == nullptr || policy.correction->designs.size() < 2) return 0;
@@ -160,7 +168,7 @@ std::vector<ChipLife> run_lives(const LoopPlan& plan, std::uint64_t seed, Execut
   const LoopRunner runner(plan, seed, executor);
   std::vector<ChipLife> lives;
   for (const Policy& policy : plan.policies) {
-    const size_t checks = plan.checks(policy);
+    const size_t checks = plan.rows(policy);
     lives.push_back({std::vector<std::vector<CheckRecord>>(checks),
                      std::vector<ChipScores>(checks),
                      std::vector<ChipScores>(checks),
@@ -173,10 +181,11 @@ std::vector<ChipLife> run_lives(const LoopPlan& plan, std::uint64_t seed, Execut
     Story story(std::move(numbers));
     for (int tile = 0; tile < tiles_each; ++tile) {
       for (std::vector<CheckRecord>& records : life.records) records.push_back(story.take<CheckRecord>());
+      life.fates.push_back(story.take_all<FaultFate>());
     }
     for (size_t c = 0; c < life.records.size() && plan.scored(); ++c) {
       for (ChipScores* chips : {&life.before[c], &life.after[c]}) {
-        if (Scores scores = story.take_list(); !scores.empty()) chips->push_back(std::move(scores));
+        if (Scores scores = story.take_all<double>(); !scores.empty()) chips->push_back(std::move(scores));
       }
     }
   };

@@ -7,11 +7,12 @@ namespace fewread::studies {
 
 /// The lives of all the chips under one policy.
 struct ChipLife {
-  std::vector<std::vector<CheckRecord>> records;  ///< by check, then by tile, chip after chip
-  std::vector<ChipScores> after;                  ///< by check; empty where the score was not taken
+  std::vector<std::vector<CheckRecord>> records;  ///< by row, then by tile, chip after chip
+  std::vector<ChipScores> after;                  ///< by row; empty where the score was not taken
   std::vector<ChipScores> before;
-  ChipScores programmed;  ///< right after programming in the policy's way, with no faults
-  size_t design = 0;      ///< of the policy's correction
+  ChipScores programmed;                      ///< right after programming in the policy's way, with no faults
+  size_t design = 0;                          ///< of the policy's correction
+  std::vector<std::vector<FaultFate>> fates;  ///< by tile, where the plan lists faults
 };
 
 /// The scores that lives are held against. A run adds those that it needs and does not find.

@@ -33,8 +33,8 @@ std::optional<SpareSizing> spares_until(const LoopPlan& plan, const Policy& poli
     for (int c = 0; c <= last; ++c) {
       arrived += life.records[c][tile].arrived;
       if (c > check) continue;
-      remaps += life.records[c][tile].remaps;
-      false_remaps += life.records[c][tile].false_remaps;
+      remaps += life.records[c][tile].remaps * life.records[c][tile].checks;
+      false_remaps += life.records[c][tile].false_remaps * life.records[c][tile].checks;
     }
     const CheckRecord& record = life.records[check][tile];
     const double since = record.spares_used - life.records[0][tile].setup_spares;
@@ -52,12 +52,51 @@ double weight_error(const std::vector<CheckRecord>& records) {
   return size > 0 ? std::sqrt(mean(field_of(records, &CheckRecord::error_squares)) / size) : NAN;
 }
 
+/// In checks, of the faults that were found up to this check.
+double median_wait(const ChipLife& life, int check) {
+  std::vector<double> waits;
+  for (const std::vector<FaultFate>& of_tile : life.fates) {
+    for (const FaultFate& fate : of_tile) {
+      if (fate.found_at_check <= check) waits.push_back(fate.found_at_check - fate.check + 1);
+    }
+  }
+  return waits.empty() ? NAN : median(std::move(waits));
+}
+
+Table fault_table(const LoopPlan& plan, const std::vector<ChipLife>& lives) {
+  Table table(
+      joined<Column>({{{"method", ColumnType::Text}},
+                      policy_columns(),
+                      repair_columns(),
+                      {{"tile_number", ColumnType::Integer},
+                       {"first_check", ColumnType::Integer, "the first after the cell stuck"},
+                       {"deviation", ColumnType::Real, "then, as a share of the largest weight"},
+                       {"stuck_high", ColumnType::Boolean},
+                       {"checks_to_find", ColumnType::Integer, "1 for that first check; none if it was never found"},
+                       {"found_deviation", ColumnType::Real, "as it was first reported"},
+                       {"repair_seconds", ColumnType::Real, "from sticking to repair"}}}));
+  for (size_t p = 0; p < lives.size(); ++p) {
+    const Policy& policy = plan.policies[p];
+    for (size_t tile = 0; tile < lives[p].fates.size(); ++tile) {
+      for (const FaultFate& fate : lives[p].fates[tile]) {
+        table.add_row(
+            joined<Entry>({{policy.method},
+                           policy.entries(),
+                           policy.repair_entries(),
+                           {tile, fate.check, fate.deviation, fate.stuck_high, fate.found_at_check - fate.check + 1,
+                            fate.found_deviation, fate.repaired_at - fate.time}}));
+      }
+    }
+  }
+  return table;
+}
+
 void add_samples(const LoopPlan& plan, const Policy& policy, const ChipLife& life, int c, Table& instances) {
   const bool accuracy = plan.scoring().is_accuracy();
   for (size_t chip = 0; chip < life.after[c].size(); ++chip) {
     const Scores& scores = life.after[c][chip];
     for (size_t s = 0; s < scores.size(); ++s) {
-      instances.add_row(joined<Entry>({{policy.method, c + 1},
+      instances.add_row(joined<Entry>({{policy.method, plan.last_check(policy, c + 1)},
                                        policy.entries(),
                                        {chip * scores.size() + s, s, accuracy ? scores[s] : NAN,
                                         accuracy ? life.programmed[chip][s] - scores[s] : NAN},
@@ -68,7 +107,9 @@ void add_samples(const LoopPlan& plan, const Policy& policy, const ChipLife& lif
 }
 
 void add_check(const LoopPlan& plan, const Policy& policy, const ChipLife& life, const ChipScores& digital, int c,
-               const std::optional<SpareSizing>& stock, StudyResult& result) {
+               const std::optional<SpareSizing>& stock, const LifeCost& so_far, StudyResult& result) {
+  const int check = plan.last_check(policy, c + 1);
+  const double seconds = plan.lifetime() ? plan.elapsed(policy, check) : NAN;
   const auto usual = [&](double CheckRecord::* field) { return mean(field_of(life.records[c], field)); };
   const ScoreKind scoring = plan.scoring();
   const ScoreLoss loss(scoring, life.programmed, life.after[c]);
@@ -80,20 +121,20 @@ void add_check(const LoopPlan& plan, const Policy& policy, const ChipLife& life,
   const std::optional<SpareSizing> sizing = spares_until(plan, policy, life, c);
   const double reads = usual(&CheckRecord::reads);
   const double arrived = usual(&CheckRecord::new_faults);
-  const chip::CheckCost cost =
-      plan.setup.built.costs.of(mean_phases(life.records[c]), policy.interval, usual(&CheckRecord::writes));
+  const chip::CheckCost cost = plan.setup.built.costs.of(mean_phases(life.records[c]), policy.interval,
+                                                         usual(&CheckRecord::writes), usual(&CheckRecord::operations));
   // When the spares are being sized, what is left is reckoned from the answer.
   double left = usual(&CheckRecord::spares_left);
   if (std::isinf(left)) left = (stock ? stock->spares : NAN) - usual(&CheckRecord::spares_used);
   result.summary.add_row(joined<Entry>(
-      {{policy.method, c + 1},
+      {{policy.method, check},
        {as_accuracy(score_of(scoring, life.after[c])), reads, usual(&CheckRecord::full_readout_reads),
         arrived > 0 ? usual(&CheckRecord::new_faults_found) / arrived : 1, usual(&CheckRecord::false_remaps), left},
        policy.entries(),
-       {plan.setup.built.age + plan.elapsed(policy, c + 1), as_accuracy(loss.points.value),
+       {plan.setup.built.age + plan.elapsed(policy, check), as_accuracy(loss.points.value),
         as_accuracy(loss.points.high), as_accuracy(score_of(scoring, life.before[c])),
         reads / usual(&CheckRecord::full_readout_reads),
-        std::ranges::max(field_of(life.records[c], &CheckRecord::reads)), usual(&CheckRecord::confirmation_reads),
+        std::ranges::max(field_of(life.records[c], &CheckRecord::max_reads)), usual(&CheckRecord::confirmation_reads),
         usual(&CheckRecord::fallback_reads), usual(&CheckRecord::correction_reads), usual(&CheckRecord::setup_reads),
         arrived, usual(&CheckRecord::faults_left), usual(&CheckRecord::spares_used), usual(&CheckRecord::ran_out),
         sizing ? sizing->spares : NAN, sizing && sizing->extrapolated},
@@ -102,12 +143,37 @@ void add_check(const LoopPlan& plan, const Policy& policy, const ChipLife& life,
         kSpareKinds.at(static_cast<size_t>(plan.spare_kind)), usual(&CheckRecord::phases),
         usual(&CheckRecord::full_readout_phases)},
        policy.repair_entries(),
-       {score_of(scoring, life.after[c]), score_of(scoring, life.before[c]), score_of(scoring, life.programmed),
-        score_of(scoring, digital), loss.points.value, over_chips(loss.points.low), over_chips(loss.points.high),
-        loss.share.value, over_chips(loss.share.high), from_digital.points.value, over_chips(from_digital.points.high),
-        scoring.name, weight_error(life.records[c]), usual(&CheckRecord::repair_reads), usual(&CheckRecord::writes),
-        usual(&CheckRecord::setup_writes), usual(&CheckRecord::patches), usual(&CheckRecord::repair_bytes),
-        usual(&CheckRecord::multiplications) / usual(&CheckRecord::cells)}}));
+       {score_of(scoring, life.after[c]),
+        score_of(scoring, life.before[c]),
+        score_of(scoring, life.programmed),
+        score_of(scoring, digital),
+        loss.points.value,
+        over_chips(loss.points.low),
+        over_chips(loss.points.high),
+        loss.share.value,
+        over_chips(loss.share.high),
+        from_digital.points.value,
+        over_chips(from_digital.points.high),
+        scoring.name,
+        weight_error(life.records[c]),
+        usual(&CheckRecord::repair_reads),
+        usual(&CheckRecord::writes),
+        usual(&CheckRecord::setup_writes),
+        usual(&CheckRecord::patches),
+        usual(&CheckRecord::repair_bytes),
+        usual(&CheckRecord::multiplications) / usual(&CheckRecord::cells),
+        usual(&CheckRecord::checks),
+        usual(&CheckRecord::reports),
+        usual(&CheckRecord::false_reports),
+        usual(&CheckRecord::found_so_far) / usual(&CheckRecord::faults_so_far),
+        median_wait(life, check),
+        plan.lifetime() ? usual(&CheckRecord::seconds_to_repair) / usual(&CheckRecord::repaired_so_far) : NAN,
+        usual(&CheckRecord::seconds_live) / seconds,
+        usual(&CheckRecord::controller_bytes),
+        usual(&CheckRecord::operations),
+        usual(&CheckRecord::setup_operations),
+        usual(&CheckRecord::fetched_bytes),
+        so_far.chip_joules(plan.setup.built.costs) / seconds}}));
 }
 
 /// Each tile's spares used against time, in years or in waves.
@@ -118,8 +184,10 @@ Table wear_table(const LoopPlan& plan, const Policy& policy, const ChipLife& lif
   for (int tile = 0; tile < plan.all_tiles(); ++tile) {
     table.add_row({tile, 0, life.records[0][tile].setup_spares});
     for (size_t c = 0; c < life.records.size(); ++c) {
-      table.add_row({tile, static_cast<double>(c + 1) * (plan.lifetime() ? policy.interval / kSecondsPerYear : 1),
-                     life.records[c][tile].spares_used});
+      table.add_row(
+          {tile,
+           plan.last_check(policy, static_cast<int>(c) + 1) * (plan.lifetime() ? policy.interval / kSecondsPerYear : 1),
+           life.records[c][tile].spares_used});
     }
   }
   return table;
@@ -200,9 +268,13 @@ StudyResult run_loop(const LoopPlan& plan, std::uint64_t seed, Executor& executo
   StudyResult result{.summary = Table(layout.summary), .instances = Table(layout.instances)};
   for (size_t p = 0; p < plan.policies.size(); ++p) {
     const Policy& policy = plan.policies[p];
-    const int checks = plan.checks(policy);
+    const int checks = plan.rows(policy);
     const std::optional<SpareSizing> stock = spares_until(plan, policy, lives[p], checks - 1);
-    for (int c = 0; c < checks; ++c) add_check(plan, policy, lives[p], yardsticks.digital, c, stock, result);
+    LifeCost so_far;
+    for (int c = 0; c < checks; ++c) {
+      so_far.add(lives[p].records[c]);
+      add_check(plan, policy, lives[p], yardsticks.digital, c, stock, so_far, result);
+    }
     if (policy.correction != nullptr && policy.correction->designs.size() > 1) {
       const std::string note = fmt::format("{} was tuned on other devices, to {}.", policy.correction->name,
                                            policy.correction->designs[lives[p].design]);
@@ -226,6 +298,10 @@ StudyResult run_loop(const LoopPlan& plan, std::uint64_t seed, Executor& executo
     result.extras[name] = wear_table(plan, policy, lives[p]);
   }
   add_notes(plan, lives[0], yardsticks.digital, seed, result.notes);
+  const chip::Costs& costs = plan.setup.built.costs;
+  if (costs.operation_joules + costs.operation_seconds > 0)
+    result.notes = joined({result.notes, cheapest_by_interval(plan, lives)});
+  if (plan.lists_faults()) result.extras["faults"] = fault_table(plan, lives);
   if (plan.network) result.extras[kLayerTable] = by_layer(plan, lives);
   if (plan.network && !plan.network->network().built_in) result.extras[kNetworkTable] = plan.network->layer_table();
   if (plan.margin && recommend(plan, lives, result) && plan.policies.size() > 1)

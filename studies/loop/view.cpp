@@ -46,7 +46,8 @@ std::string label_of(const Table& table, size_t row) {
 std::vector<report::RowGroup> policies_in(const Table& summary) {
   std::vector<report::RowGroup> policies;
   for (size_t row = 0; row < summary.size(); ++row) {
-    if (row == 0 || summary.number(row, "wave") == 1) policies.push_back({label_of(summary, row)});
+    if (row == 0 || summary.number(row, "wave") == (summary.has_column("checks") ? summary.number(row, "checks") : 1))
+      policies.push_back({label_of(summary, row)});
     policies.back().rows.push_back(row);
   }
   return policies;
@@ -152,6 +153,9 @@ report::Layout lay_out_loop(const StudyResult& result) {
   }
   const bool other = has_other_score(summary);
   const bool acts = !telling(summary, {"writes", "patches_used", "setup_writes"}).empty();
+  // Where faults may wait for many checks, or the controller is priced, the whole life says more than one check.
+  const bool whole = result.extras.contains("faults") ||
+                     (summary.has_column("checks") && std::ranges::max(summary.numbers("checks")) > 1);
   const auto only_if = [](bool shows, const char* name) { return shows ? name : ""; };
   const std::vector<std::string> columns =
       telling(summary, {"wave",
@@ -179,6 +183,16 @@ report::Layout lay_out_loop(const StudyResult& result) {
   std::string chosen = label_of(summary, summary.size() - 1);
   report::Layout layout = result.extras.contains(kPolicyTable) ? lay_out_choice(result, chosen) : report::Layout();
   layout.insert(layout.end(), {{.parts = {labelled(summary, columns, shown)}}, sizing});
+  if (whole || !telling(summary, {"chip_watts"}).empty()) {
+    shown.clear();
+    for (const report::RowGroup& policy : policies_in(summary)) shown.emplace_back(policy.value, policy.rows.back());
+    layout.push_back(
+        {.caption = "Over the whole life",
+         .parts = {labelled(summary,
+                            telling(summary, {"found_share", "checks_to_find", "repair_seconds", "faults_live",
+                                              "controller_bytes", "controller_operations", "chip_watts"}),
+                            shown)}});
+  }
   if (result.extras.contains(kNetworkTable))
     layout.push_back(lay_out_layers(result.extras.at(kNetworkTable), result.extras.at(kLayerTable), chosen));
   return layout;
