@@ -11,7 +11,8 @@ std::vector<Verb> verbs(const std::vector<Method>& methods) {
                         watch_verb(),        budget_verb(methods), infer_verb(),         drift_verb(),
                         loop_verb(methods),  chip_verb(),          fit_device_verb()};
   return joined({all,
-                 {new_verb(all), register_verb(), run_verb(), grade_verb(), ledger_verb(), report_verb()},
+                 {new_verb(all), register_verb(), run_verb(), submit_verb(), grade_verb(), ledger_verb(), report_verb(),
+                  show_verb()},
                  {health::screen_verb(), health::mma_verb(), health::wear_verb(), health::certify_verb()}});
 }
 

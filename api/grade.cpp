@@ -9,20 +9,24 @@ namespace {
 Reply run_grade(const Invocation& invocation) {
   const Settings& settings = invocation.settings;
   const std::string& file = invocation.arguments.front();
+  const claims::MetricsFiles tables = read_metrics_files(settings);
+  const claims::Criteria criteria = claims::parse_criteria(io::read_text_file(file, 4 * io::kMebibyte), file);
+  const claims::Grade result = claims::grade(criteria, claims::read_metrics(tables, criteria));
+  return {[criteria, result](const std::string& format) { return claims::format_grade(criteria, result, format); },
+          exit_of(!settings.flag("require-pass") || result.verdict == "PASS")};
+}
+
+}  // namespace
+
+claims::MetricsFiles read_metrics_files(const Settings& settings) {
   if (!settings.has("metrics")) settings.reject("metrics", "is missing. Name the CSV file to grade.");
   const std::string metrics = settings.text("metrics");
   const std::string instances =
       settings.has("instances") || !metrics.ends_with(".h5") ? settings.text("instances") : metrics;
   if (settings.has("keys") && instances.empty())
     settings.reject("keys", "has no effect without --instances. Leave it out.");
-  const claims::Criteria criteria = claims::parse_criteria(io::read_text_file(file, 4 * io::kMebibyte), file);
-  const claims::Grade result =
-      claims::grade(criteria, claims::read_metrics({metrics, instances, settings.texts("keys")}, criteria));
-  return {[criteria, result](const std::string& format) { return claims::format_grade(criteria, result, format); },
-          exit_of(!settings.flag("require-pass") || result.verdict == "PASS")};
+  return {metrics, instances, settings.texts("keys")};
 }
-
-}  // namespace
 
 Verb grade_verb() {
   return {

@@ -2,6 +2,7 @@
 
 #include "api/verbs.hpp"
 #include "claims/audit.hpp"
+#include "claims/merging.hpp"
 #include "claims/views/ledger_view.hpp"
 #include "core/text.hpp"
 #include "core/vector_level.hpp"
@@ -11,12 +12,7 @@
 namespace fewread::api {
 namespace {
 
-Reply show_ledger(const claims::Registry& registry) {
-  if (const auto problem = claims::read_ledger(registry.ledger).problem) {
-    registry.tell(fmt::format("{} is broken: {}", registry.ledger.string(), problem->message));
-    return {[](const std::string& /*format*/) { return ""; }, Exit::CheckFailed};
-  }
-  const claims::Claims claims = claims::read_claims(registry.ledger);
+void write_table_beside(const claims::Registry& registry, const claims::Claims& claims) {
   try {
     io::write_file(
         std::filesystem::path(registry.ledger)
@@ -25,26 +21,35 @@ Reply show_ledger(const claims::Registry& registry) {
   } catch (const std::exception& error) {
     registry.tell(fmt::format("the table beside the ledger was not updated: {}", error.what()));
   }
+}
+
+Reply show_ledger(const claims::Registry& registry) {
+  if (const auto problem = claims::read_ledger(registry.ledger).problem) {
+    registry.tell(fmt::format("{} is broken: {}", registry.ledger.string(), problem->message));
+    return {[](const std::string& /*format*/) { return ""; }, Exit::CheckFailed};
+  }
+  const claims::Claims claims = claims::read_claims(registry.ledger);
+  write_table_beside(registry, claims);
   return {[claims](const std::string& format) { return claims::format_ledger(claims, format); }};
 }
 
 std::string format_audit(const claims::Audit& audit, const std::string& format) {
+  const char* status = audit.problem ? "broken" : audit.sound() ? "sound" : "incomplete";
+  const std::string cause = audit.problem ? audit.problem->message : join(audit.strays, "\n");
   if (format == "json") {
-    nlohmann::ordered_json json{{"status", audit.problem ? "broken" : "sound"},
-                                {"entries", audit.entries},
-                                {"head", audit.head},
-                                {"notes", audit.remarks}};
-    if (audit.problem) json.update({{"bad_entry", audit.problem->entry}, {"cause", audit.problem->message}});
+    nlohmann::ordered_json json{
+        {"status", status}, {"entries", audit.entries}, {"head", audit.head}, {"notes", audit.remarks}};
+    if (audit.problem) json.update({{"bad_entry", audit.problem->entry}, {"cause", cause}});
+    if (!audit.problem && !audit.sound()) json["cause"] = cause;
     return json.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
   }
   if (format == "csv" || format == "latex") {
     constexpr ColumnType kText = ColumnType::Text;
     Table table({{"status", kText}, {"entries", ColumnType::Integer}, {"head", kText}, {"cause", kText}});
-    table.add_row(
-        {audit.problem ? "broken" : "sound", audit.entries, audit.head, audit.problem ? audit.problem->message : ""});
+    table.add_row({status, audit.entries, audit.head, cause});
     return format_table(table, format);
   }
-  if (audit.problem) return fmt::format("BROKEN: {}\n", audit.problem->message);
+  if (!audit.sound()) return fmt::format("{}: {}\n", audit.problem ? "BROKEN" : "INCOMPLETE", cause);
   std::string text =
       fmt::format("Sound: {} entries, {} runs graded again, head {}.\n", audit.entries, audit.regraded, audit.head);
   for (const std::string& remark : audit.remarks) text += fmt::format("Note: {}\n", remark);
@@ -56,7 +61,7 @@ Reply verify(const claims::Registry& registry, const Settings& settings) {
       registry, settings.has("authority") ? std::optional(settings.text("authority")) : std::nullopt);
   if (settings.text("format") == "csv" || settings.text("format") == "latex")
     std::ranges::for_each(audit.remarks, registry.tell);
-  return {[audit](const std::string& format) { return format_audit(audit, format); }, exit_of(!audit.problem)};
+  return {[audit](const std::string& format) { return format_audit(audit, format); }, exit_of(audit.sound())};
 }
 
 /// `which` is a claim's id, the number of one of its entries, or empty for every counted run.
@@ -79,11 +84,13 @@ Reply reproduce(const claims::Registry& registry, const Settings& settings, cons
   const std::shared_ptr<void> restore(nullptr, [&](void*) { use_vector_level(level); });
   for (const claims::Claim& claim : claims.all) {
     const bool named = which.empty() || which == claim.registration.id || which == std::to_string(claim.entry.number);
-    for (const claims::FinishedRun& run : claim.runs) {
+    if (claim.registration.outside() && named && !which.empty())
+      refuse("{} was measured outside, so fewread cannot run it again. 'ledger verify' grades it again.", which);
+    for (const claims::FinishedRun& run :
+         claim.registration.outside() ? std::span<const claims::FinishedRun>() : claim.runs) {
       const bool counted = &run == claim.runs.data();
       if (counted) ids.push_back(claim.registration.id);
-      if (!(named && counted) && which != std::to_string(run.entry) && which != std::to_string(run.record.start))
-        continue;
+      if (!(named && counted) && which != std::to_string(run.entry) && which != std::to_string(run.start)) continue;
       const claims::Reproduction again = claims::reproduce_run(registry, claim, run, executor);
       table.add_row({run.entry, claim.registration.id, again.outcome, run.record.grade.verdict, again.verdict,
                      run.record.vector_level, again.vector_level, join(again.changed_methods, " ")});
@@ -99,13 +106,32 @@ Reply reproduce(const claims::Registry& registry, const Settings& settings, cons
   return reply_of(table, same);
 }
 
+/// Without another ledger, it resolves a conflict of git's.
+Reply merge(const claims::Registry& registry, const Settings& settings, const std::filesystem::path& other) {
+  if (other.empty()) settings.refuse_idle({"other-runs"}, "without another ledger");
+  const std::filesystem::path beside = absolute(other.empty() ? "." : other).parent_path().parent_path() / "runs";
+  const claims::Merged merged =
+      other.empty() ? claims::merge_conflict(registry)
+                    : claims::merge_ledgers(registry, other,
+                                            settings.has("other-runs") ? settings.text("other-runs") : beside.string());
+  if (const claims::Claims all = claims::claims_in(claims::read_ledger(registry.ledger).entries); !all.all.empty())
+    write_table_beside(registry, all);
+  Table table({{"entries", ColumnType::Integer}, {"runs", ColumnType::Integer}});
+  table.add_row({merged.entries, merged.runs});
+  return reply_of(
+      table, fmt::format("Joined {} entries to {}, and copied {} runs.{}", merged.entries, registry.ledger.string(),
+                         merged.runs, other.empty() ? " Add the ledger's folder to git, and finish the merge." : ""));
+}
+
 Reply run_action(const Invocation& invocation) {
   const claims::Registry registry = registry_of(invocation);
   const std::string& action = invocation.arguments.front();
   const std::string which = invocation.arguments.size() > 1 ? invocation.arguments[1] : "";
+  if (action == "merge") return merge(registry, invocation.settings, which);
+  invocation.settings.refuse_idle({"other-runs"}, "without merge");
   if (action == "reproduce") return reproduce(registry, invocation.settings, which);
   if (action != "show" && action != "verify")
-    refuse("ledger has no action {}. {}", excerpt(action), suggest(action, {"show", "verify", "reproduce"}));
+    refuse("ledger has no action {}. {}", excerpt(action), suggest(action, {"show", "verify", "reproduce", "merge"}));
   if (!which.empty()) refuse("ledger {} takes no further word. Name a ledger with --ledger.", action);
   return action == "show" ? show_ledger(registry) : verify(registry, invocation.settings);
 }
@@ -114,19 +140,23 @@ Reply run_action(const Invocation& invocation) {
 
 Verb ledger_verb() {
   return {.name = "ledger",
-          .arguments = "show|verify|reproduce [ID|ENTRY]",
+          .arguments = "show|verify|reproduce|merge [ID|ENTRY|OTHER.jsonl]",
           .min_arguments = 1,
           .max_arguments = 2,
-          .summary = "Show, check or reproduce what the ledger holds",
+          .summary = "Show, check, reproduce or merge what the ledger holds",
           .description =
               "show prints the tally and every claim, and writes that table as Markdown beside the ledger. verify "
               "checks the "
               "chain, the timestamps and the run folders, grades every run again, and never writes. reproduce runs a "
               "claim's "
               "counted run, or every one, again: the outcome is identical, same-verdict or different. It names the "
-              "methods that have changed since the run.",
-          .examples = {"fewread ledger show", "fewread ledger verify", "fewread ledger reproduce second-direction"},
-          .options = {option::input("authority", "CA.pem", "verify: certificates that every timestamp must chain to")},
+              "methods that have changed since the run. merge joins another ledger with its runs, or without one, the "
+              "two sides of a conflict that git has left.",
+          .examples = {"fewread ledger show", "fewread ledger verify", "fewread ledger reproduce second-direction",
+                       "fewread ledger merge ../colleague/ledger/ledger.jsonl"},
+          .options = {option::input("authority", "CA.pem", "verify: certificates that every timestamp must chain to"),
+                      option::input("other-runs", "DIR",
+                                    "merge: the other ledger's runs (default: runs, beside its folder)")},
           .run = run_action};
 }
 

@@ -39,7 +39,7 @@ Verb register_verb() {
       .summary = "Put a claim on the ledger before it is run",
       .description =
           "Checks the criteria file against its study, then records its text, its resolved settings and the hashes of "
-          "its inputs. The seed of the counted run derives from that entry.",
+          "its inputs. A claim with no study is for an outside experiment, whose table is given to submit.",
       .examples = {"fewread register my-claim.yaml", "fewread register my-claim.yaml --check"},
       .options = {option::flag("check", "check the file and register nothing"),
                   option::text("timestamp", "URL",

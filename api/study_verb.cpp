@@ -65,8 +65,12 @@ Verb study_verb(Verb verb) {
 claims::Registry registry_of(const Invocation& invocation) {
   const Caller& caller = invocation.caller;
   const std::vector<studies::Study> offered = all_studies(caller.methods);
-  return {invocation.settings.text("ledger"), invocation.settings.text("runs"),
-          caller.leads_ranks ? studies::across_ranks(offered) : offered, caller.tell, caller.decoders};
+  return {invocation.settings.text("ledger"),
+          invocation.settings.text("runs"),
+          caller.leads_ranks ? studies::across_ranks(offered) : offered,
+          caller.tell,
+          caller.decoders,
+          caller.sources};
 }
 
 }  // namespace fewread::api

@@ -34,6 +34,7 @@ struct Caller {
 
   std::vector<Method> methods = builtin_methods();
   TextMap decoders;  ///< the source's hash of each method or part that the caller wrote, by its name
+  TextMap sources;   ///< the text that each of those hashes is of
   /// Receives remarks and warnings.
   std::function<void(const std::string&)> tell = [](const std::string& news) {
     fmt::print(stderr, "fewread: {}\n", news);

@@ -22,11 +22,16 @@ Verb loop_verb(const std::vector<Method>& methods);
 Verb new_verb(const std::vector<Verb>& others);
 Verb register_verb();
 Verb run_verb();
+Verb submit_verb();
+Verb show_verb();
 Verb grade_verb();
 Verb ledger_verb();
 Verb report_verb();
 
 /// The ledger and run folders of --ledger and --runs, with the caller's studies.
 claims::Registry registry_of(const Invocation& invocation);
+
+/// From the options of `grade`.
+claims::MetricsFiles read_metrics_files(const Settings& settings);
 
 }  // namespace fewread::api

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "claims/timestamp.hpp"
+#include "core/text.hpp"
 #include "core/vector_level.hpp"
 #include "decoders/method.hpp"
 #include "io/files.hpp"
@@ -20,6 +22,42 @@ bool same_clause(const ClauseGrade& a, const ClauseGrade& b) {
                           (std::isnan(a.value) && std::isnan(b.value));
   return a.id == b.id && a.status == b.status && same_value;
 }
+
+/// Columns that a later release added are no difference.
+bool same_numbers(const Table& stored, const Table& fresh) {
+  const std::vector<std::string> names = stored.column_names();
+  return std::ranges::all_of(names, [&](const std::string& name) { return fresh.has_column(name); }) &&
+         format_table(stored, "csv") == format_table(fresh.select(names), "csv");
+}
+
+void find_strays(const std::filesystem::path& runs, Audit& audit) {
+  std::set<std::string> entered;
+  for (const Claim& claim : audit.claims.all) {
+    for (const FinishedRun& run : claim.runs) entered.insert(run.record.folder);
+    for (const UnfinishedRun& run : claim.unfinished) entered.insert(folder_of(claim.registration.id, run.entry));
+  }
+  std::error_code absent;
+  const std::vector<std::string> merging = exists(runs / kMergingFile, absent)
+                                               ? split(io::read_file(runs / kMergingFile, 64 * io::kMebibyte), '\n')
+                                               : std::vector<std::string>();
+  for (const auto& folder : std::filesystem::directory_iterator(runs, absent)) {
+    const std::string name = folder.path().filename();
+    if (entered.contains(name) || name.starts_with('.') || !exists(folder.path() / "criteria.yaml", absent) ||
+        !exists(folder.path() / "run.json", absent))
+      continue;
+    if (std::ranges::count(merging, name) > 0) {
+      audit.remarks.push_back(fmt::format("{} is from a merge that did not finish. Run that merge again.",
+                                          excerpt(folder.path().string())));
+    } else {
+      audit.strays.push_back(
+          fmt::format("{} holds a claim's run that no entry accounts for. Join its ledger with 'fewread ledger merge'.",
+                      folder.path().string()));
+    }
+  }
+  std::ranges::sort(audit.strays);
+}
+
+}  // namespace
 
 void check_run(const std::filesystem::path& runs, const Claim& claim, const RunRecord& record) {
   const auto plain_name = [](const std::string& name) { return name != ".." && name.find('/') == std::string::npos; };
@@ -40,25 +78,18 @@ void check_run(const std::filesystem::path& runs, const Claim& claim, const RunR
     refuse("its clauses are not those that its tables give");
 }
 
-/// Columns that a later release added are no difference.
-bool same_numbers(const Table& stored, const Table& fresh) {
-  const std::vector<std::string> names = stored.column_names();
-  return std::ranges::all_of(names, [&](const std::string& name) { return fresh.has_column(name); }) &&
-         format_table(stored, "csv") == format_table(fresh.select(names), "csv");
-}
-
-}  // namespace
-
 Audit verify_ledger(const Registry& registry, const std::optional<std::filesystem::path>& authorities) {
   if (authorities) io::check_input_file(*authorities);
   const LedgerContents contents = read_ledger(registry.ledger);
   if (contents.entries.empty() && !contents.problem && !std::filesystem::exists(registry.ledger))
     read_claims(registry.ledger);
-  const Claims claims = claims_in(contents.entries);
   Audit audit{.entries = static_cast<int>(contents.entries.size()),
               .head = contents.entries.empty() ? "" : contents.entries.back().hash,
-              .problem = claims.problem ? claims.problem : contents.problem,
-              .remarks = contents.remarks};
+              .remarks = contents.remarks,
+              .certificates = std::ranges::count(contents.entries, "certificate", &LedgerEntry::kind) > 0,
+              .claims = claims_in(contents.entries)};
+  const Claims& claims = audit.claims;
+  audit.problem = audit.broken = claims.problem ? claims.problem : contents.problem;
   const auto check = [&](int entry, const std::function<void()>& action) {
     if (audit.problem && audit.problem->entry <= entry) return;
     try {
@@ -67,22 +98,28 @@ Audit verify_ledger(const Registry& registry, const std::optional<std::filesyste
       audit.problem = {entry, fmt::format("entry {}: {}", entry, error.what())};
     }
   };
-  for (const Claim& claim : claims.all) {
-    const Registration& registration = claim.registration;
-    check(claim.entry.number, [&] {
+  const auto check_stamp = [&](const LedgerEntry& entry, const Registration& registration) {
+    check(entry.number, [&] {
       if (registration.timestamp.empty()) return;
       const Timestamp stamp =
-          check_timestamp(registration.timestamp, registration.stamped_hash(claim.previous_hash), authorities);
+          check_timestamp(registration.timestamp, registration.stamped_hash(entry.previous), authorities);
       audit.remarks.push_back(
-          fmt::format("entry {} ({}) has a timestamp of {} from {}{}", claim.entry.number, registration.id, stamp.time,
+          fmt::format("entry {} ({}) has a timestamp of {} from {}{}", entry.number, registration.id, stamp.time,
                       excerpt(stamp.authority),
                       stamp.trusted ? "" : ", whom no trusted certificate vouches for; give one with --authority"));
     });
+  };
+  for (const Claim& claim : claims.all) {
+    const Registration& registration = claim.registration;
+    check_stamp(claim.entry, registration);
+    for (const auto& [entry, twin] : claim.twins) check_stamp(entry, twin);
     for (const FinishedRun& run : claim.runs) check(run.entry, [&] { check_run(registry.runs, claim, run.record); });
     audit.regraded += static_cast<int>(claim.runs.size());
-    for (const auto& [entry, seed] : claim.unfinished)
-      audit.remarks.push_back(fmt::format("entry {} starts a run of {} that has no result", entry, registration.id));
+    for (const UnfinishedRun& run : claim.unfinished)
+      audit.remarks.push_back(
+          fmt::format("entry {} starts a run of {} that has no result", run.entry.number, registration.id));
   }
+  if (!audit.broken) find_strays(registry.runs, audit);
   return audit;
 }
 

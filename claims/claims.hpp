@@ -20,14 +20,16 @@ struct Registration {
   std::string replicates;
   std::string text;  ///< the criteria file, with LF line ends
   std::string text_sha256;
-  std::string study;
+  std::string study;      ///< empty for an outside experiment
   TextMap settings;       ///< every option that has a value, defaults included
   TextMap implied;        ///< what the study derived from them
   TextMap inputs;         ///< the SHA-256 of each file that the study reads, by its name
   TextMap decoders;       ///< the SHA-256 of the source of each Python decoder among the methods, by its name
   std::string nonce;      ///< random, so that nobody knows the entry's hash beforehand
   std::string timestamp;  ///< an RFC 3161 token for stamped_hash(), or empty
+  std::string build;      ///< the version and the commit that registered it; empty in format 1
 
+  bool outside() const { return study.empty(); }
   /// Covers everything above, and the whole ledger before the entry.
   std::string stamped_hash(const std::string& previous_hash) const;
 };
@@ -37,6 +39,7 @@ struct RunStart {
   std::string id;
   int replication = 0;  ///< the claim's finished runs before this one
   std::string seed;     ///< as text, since JSON readers round large integers
+  std::string nonce;    ///< drawn when the run first starts, so that nobody knows the seed before; empty in format 1
 };
 
 /// The payload of a "result" entry.
@@ -52,6 +55,8 @@ struct RunRecord {
   std::string commit;
   std::string vector_level;
   std::map<std::string, int> revisions;  ///< of the built-in methods that are past their first
+
+  std::string build() const { return version + " " + commit; }
 };
 
 std::string payload_of(const Registration& registration);
@@ -63,27 +68,41 @@ struct FinishedRun {
   std::string time;
   std::uint64_t seed = 0;
   RunRecord record;
+  int start = 0;  ///< the line of its "start" entry
+  int replication = 0;
+};
+
+struct UnfinishedRun {
+  LedgerEntry entry;
+  RunStart start;
 };
 
 struct Claim {
   LedgerEntry entry;
-  std::string previous_hash;
   Registration registration;
+  /// Where another clone registered the very same claim before a merge.
+  std::vector<std::pair<LedgerEntry, Registration>> twins;
   std::string superseded_by;
-  std::map<int, std::uint64_t> unfinished;  ///< the seeds of starts without a result, by entry
-  std::vector<FinishedRun> runs;            ///< the first is the counted one, and the rest are replications
+  std::vector<UnfinishedRun> unfinished;
+  /// The first is the counted one. Where several clones each made a first run, that is the least favourable of them.
+  std::vector<FinishedRun> runs;
 
-  /// A run that is abandoned and started again gets the same seed.
-  std::uint64_t seed(int replication) const;
+  /// The next run's, with its seed. One that was abandoned starts again as it was.
+  RunStart next_start(const std::string& fresh_nonce) const;
   /// The counted run's verdict, or "NOT RUN" or "UNFINISHED".
   std::string standing() const;
 };
 
+/// The name of a run's folder.
+std::string folder_of(const std::string& id, const LedgerEntry& start);
+
 struct Claims {
   std::vector<Claim> all;
-  std::optional<LedgerProblem> problem;  ///< the first entry that breaks the rules; reading stops there
+  std::multimap<std::string, size_t> places;  ///< by id. Two clones may have given one id to different claims
+  std::optional<LedgerProblem> problem;       ///< the first entry that breaks the rules; reading stops there
 
-  const Claim* find(const std::string& id) const;
+  /// With several of that id, the one with this text, or else the first.
+  const Claim* find(const std::string& id, const std::string& text = "") const;
 };
 
 /// Entries of other kinds are passed over.

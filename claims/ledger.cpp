@@ -6,12 +6,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <span>
 #include <system_error>
 
 #include "claims/ledger_format.hpp"
 #include "core/error.hpp"
 #include "core/interrupt.hpp"
+#include "core/text.hpp"
 
 namespace fewread::claims {
 namespace {
@@ -100,6 +103,7 @@ std::optional<std::string> bytes_of(const fs::path& path) {
 
 void refuse_if_unsound(const fs::path& path, const LedgerContents& contents) {
   if (!contents.problem) return;
+  if (has_conflict(path)) refuse("{}: {}", path.string(), contents.problem->message);
   refuse("{}: {} Nothing is added to an unsound ledger; restore it and its head file from a copy.", path.string(),
          contents.problem->message);
 }
@@ -135,6 +139,7 @@ struct LedgerWriter::State {
     if (!locked) return;
     std::error_code ignored;
     fs::remove(draft, ignored);
+    fs::remove(fs::weakly_canonical(path, ignored).string() + ".part", ignored);
     if (fs::exists(head, ignored) || new_paths.empty() || fs::file_size(path, ignored) != 0) return;
     for (const fs::path& made : new_paths) fs::remove(made, ignored);
   }
@@ -146,7 +151,8 @@ struct LedgerWriter::State {
     for (int attempt = 1; !locked; ++attempt) {
       try {
         fs::create_directories(fs::absolute(path).parent_path());
-        locked = file.emplace(path, O_RDWR | O_CREAT).lock(path);
+        file = std::make_unique<File>(path, O_RDWR | O_CREAT);
+        locked = file->lock(path);
       } catch (const std::system_error& error) {  // another writer may just have removed the empty folder
         if (error.code() != std::errc::no_such_file_or_directory || attempt >= kMostAttempts) throw;
       }
@@ -200,11 +206,27 @@ struct LedgerWriter::State {
     bytes += line.size();
   }
 
+  /// In one step, with the lock on the new file before any other writer can see it. The head follows.
+  void replace_lines() {
+    const fs::path whole = fs::weakly_canonical(path);
+    const fs::path part = whole.string() + ".part";
+    const std::string lines = join(each<std::string>(entries, line_of), "");
+    auto next = std::make_unique<File>(part, O_RDWR | O_CREAT | O_TRUNC);
+    next->lock(part);
+    fs::permissions(part, fs::status(whole).permissions());
+    next->write(lines, 0);
+    fs::rename(part, whole);
+    file = std::move(next);
+    bytes = lines.size();
+    sync_folder_of(whole);
+    replace_head();
+  }
+
   fs::path path;
   fs::path head;
   fs::path draft;
   std::vector<fs::path> new_paths;  ///< the ledger and its folders, innermost first, where they did not exist
-  std::optional<File> file;
+  std::unique_ptr<File> file;
   bool locked = false;
   size_t bytes = 0;
   std::vector<LedgerEntry> entries;
@@ -242,6 +264,48 @@ LedgerEntry LedgerWriter::append(const std::string& kind, const std::string& pay
            state_->path.string(), error.code().message());
   }
   return state_->entries.back();
+}
+
+int LedgerWriter::merge(const std::vector<LedgerEntry>& other) {
+  std::vector<LedgerEntry> merged = state_->entries;
+  const size_t before = merged.size();
+  if (other.empty()) return 0;
+  chain_merge(merged, other);
+  if (std::ranges::none_of(std::span(merged).subspan(before), &std::string::empty, &LedgerEntry::joins)) return 0;
+  try {
+    if (before == 0) state_->replace_head();
+    state_->entries = std::move(merged);
+    state_->replace_lines();
+  } catch (const std::system_error& error) {
+    refuse("{}: the merge did not finish: {}. No entry is lost; make room and try again.", state_->path.string(),
+           error.code().message());
+  }
+  return static_cast<int>(state_->entries.size() - before - 1);
+}
+
+bool has_conflict(const fs::path& path) {
+  return holds_conflict(bytes_of(path).value_or("")) || holds_conflict(bytes_of(head_path(path)).value_or(""));
+}
+
+int LedgerWriter::resolve_conflict(const fs::path& path,
+                                   const std::function<void(const std::vector<LedgerEntry>&)>& check) {
+  State state(path);
+  try {
+    state.lock();
+    auto [ours, theirs] = sides_of_conflict(state.file->read(path), bytes_of(state.head).value_or(""));
+    const auto before = std::ssize(ours);
+    if (!theirs.empty() && std::ranges::count(ours, theirs.back().hash, &LedgerEntry::hash) == 0)
+      chain_merge(ours, theirs);
+    check(ours);
+    state.entries = std::move(ours);
+    state.replace_lines();
+    return static_cast<int>(std::max<std::ptrdiff_t>(std::ssize(state.entries) - before - 1, 0));
+  } catch (const std::system_error& error) {
+    refuse("{}: the merge did not finish: {}. No entry is lost; make room and try again.", path.string(),
+           error.code().message());
+  } catch (const InputError& error) {
+    refuse("{}: its conflict cannot be resolved: {}", path.string(), error.what());
+  }
 }
 
 }  // namespace fewread::claims

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -10,11 +11,16 @@
 namespace fewread::claims {
 
 struct LedgerEntry {
-  int number = 0;  ///< from 1; also its line
+  int number = 0;  ///< its line, from 1
   std::string time;
   std::string kind;
   std::string payload;  ///< a JSON object
   std::string hash;     ///< of the entry, the hash of the one before included
+  int format = 0;
+  int own_number = 0;    ///< its line in the ledger that it was written to
+  std::string previous;  ///< the hash of the entry before it there; empty for the first
+  std::string joins;     ///< of a merge, the last hash of the other ledger
+  bool joined = false;   ///< a merge brought it in
 };
 
 struct LedgerProblem {
@@ -34,6 +40,9 @@ LedgerContents read_ledger(const std::filesystem::path& path);
 /// Its entries. Refuses a ledger that has a problem, naming it.
 std::vector<LedgerEntry> read_sound_ledger(const std::filesystem::path& path);
 
+/// Whether git has left a conflict in the ledger or its head.
+bool has_conflict(const std::filesystem::path& path);
+
 /// Holds the ledger's lock for as long as it lives, so that a decision and its entry are one step.
 class LedgerWriter {
  public:
@@ -49,6 +58,12 @@ class LedgerWriter {
 
   /// Returns once the entry and the head are on disk.
   LedgerEntry append(const std::string& kind, const std::string& payload);
+  /// Adds the entries of another sound ledger that this one lacks, and then a merge entry, all in one step. Returns how
+  /// many it added, which is 0 where there is nothing new but merges.
+  int merge(const std::vector<LedgerEntry>& other);
+  /// Merges the two sides of a conflict of git's, once `check` has passed the result. Returns the same count.
+  static int resolve_conflict(const std::filesystem::path& path,
+                              const std::function<void(const std::vector<LedgerEntry>&)>& check);
 
  private:
   struct State;

@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <random>
 
+#include "claims/families.hpp"
 #include "claims/timestamp.hpp"
 #include "core/vector_level.hpp"
 #include "core/version.hpp"
@@ -24,8 +25,7 @@ std::string read_criteria(const std::filesystem::path& file) {
   return boost::replace_all_copy(io::read_text_file(file, 4 * io::kMebibyte), "\r\n", "\n");
 }
 
-/// Git would change the line ends of these files at a checkout, and with them their hashes.
-void keep_line_ends(const std::filesystem::path& folder, const std::string& pattern) {
+void mark_as_bytes(const std::filesystem::path& folder, const std::string& pattern) {
   const std::filesystem::path file = folder / ".gitattributes";
   std::string rules = exists(file) ? io::read_file(file, io::kMebibyte) : "";
   const std::string rule = pattern + " -text";
@@ -92,7 +92,7 @@ void tell_repairs(const Registry& registry, const LedgerWriter& writer) {
 
 /// The earlier entry for this very claim, if there is one. Refuses a claim that clashes with the ledger.
 const Claim* check_place(const Claims& claims, const Registration& fresh, const std::filesystem::path& file) {
-  if (const Claim* same = claims.find(fresh.id)) {
+  if (const Claim* same = claims.find(fresh.id, fresh.text)) {
     if (same->registration.text_sha256 == fresh.text_sha256) {
       require_decoders(same->registration, fresh.decoders);
       return same;
@@ -115,7 +115,7 @@ const Claim* check_place(const Claims& claims, const Registration& fresh, const 
 
 const Claim& unedited_claim(const Claims& claims, const std::string& id, const std::string& text,
                             const std::filesystem::path& file) {
-  const Claim* claim = claims.find(id);
+  const Claim* claim = claims.find(id, text);
   if (claim == nullptr) refuse("{}: {} is not registered. Run 'fewread register' on it first.", file.string(), id);
   if (claim->registration.text != text) {
     refuse(
@@ -126,6 +126,75 @@ const Claim& unedited_claim(const Claims& claims, const std::string& id, const s
   return *claim;
 }
 
+RunRecord this_build() { return {.version = version(), .commit = studies::commit(), .vector_level = vector_level()}; }
+
+/// One run or submission, from its start in the ledger to its result there.
+class Attempt {
+ public:
+  /// The registry must outlive it. Writes nothing.
+  Attempt(const Registry& registry, const std::filesystem::path& file)
+      : registry_(registry), file_(file), text_(read_criteria(file)), id_(parse_criteria(text_, file).id) {
+    done.registration =
+        unedited_claim(sound_claims_in(read_sound_ledger(registry.ledger)), id_, text_, file_).registration;
+    done.run.record = this_build();
+    done.run.record.id = id_;
+  }
+
+  /// Logs the start, which draws the seed.
+  void start() {
+    io::check_output_folder(registry_.runs);
+    LedgerWriter writer(registry_.ledger);
+    tell_repairs(registry_, writer);
+    const RunStart start =
+        unedited_claim(sound_claims_in(writer.entries()), id_, text_, file_).next_start(random_nonce());
+    const LedgerEntry entry = writer.append("start", payload_of(start));
+    done.run.seed = std::stoull(start.seed);
+    done.run.record.start = entry.number;
+    done.run.record.folder = folder_of(id_, entry);
+  }
+
+  /// Grades `done.result`, writes the folder with these further files, and logs the verdict.
+  void finish(const TextMap& description, const TextMap& files) {
+    RunRecord& record = done.run.record;
+    record.grade =
+        grade_registered(done.registration, {done.result.summary, done.result.instances, record.keys, record.costs});
+    const std::filesystem::path folder = registry_.runs / record.folder;
+    studies::write_result_files(folder, done.result, description);
+    io::write_file(folder / "criteria.yaml", text_);
+    keep_line_ends(registry_);
+    for (const auto& [name, contents] : files) io::write_file(folder / name, contents);
+    for (const auto& written : std::filesystem::directory_iterator(folder))
+      record.files[written.path().filename()] = io::sha256_of_file(written);
+
+    LedgerWriter writer(registry_.ledger);
+    tell_repairs(registry_, writer);
+    // The ledger may have been replaced while the study ran.
+    const Claims before = sound_claims_in(writer.entries());
+    if (std::ranges::none_of(unedited_claim(before, id_, text_, file_).unfinished,
+                             [&](const UnfinishedRun& run) { return folder_of(id_, run.entry) == record.folder; }))
+      refuse(
+          "{}: has lost the entry that started this run, whose tables are in {}. Merge that ledger in, and run again.",
+          registry_.ledger.string(), folder.string());
+    const LedgerEntry entry = writer.append("result", payload_of(record));
+    done.run.entry = entry.number;
+    done.run.time = entry.time;
+    const Claims claims = claims_in(writer.entries());
+    const Claim& claim = unedited_claim(claims, id_, text_, file_);
+    if (claim.runs.front().entry != entry.number) done.counted_verdict = claim.standing();
+    done.cautions = cautions_on(claim, claims);
+    if (const std::string family = families_of(claims)[&claim - claims.all.data()]; !family.empty())
+      done.cautions.push_back(family);
+  }
+
+  ClaimRun done;
+
+ private:
+  const Registry& registry_;
+  std::filesystem::path file_;
+  std::string text_;
+  std::string id_;
+};
+
 }  // namespace
 
 const studies::Study& Registry::study(const std::string& name, const std::string& where) const {
@@ -134,30 +203,34 @@ const studies::Study& Registry::study(const std::string& name, const std::string
   refuse("{}: there is no study {}. {}", where, excerpt(name), suggest(name, studies, &studies::Study::name));
 }
 
+void keep_line_ends(const Registry& registry) {
+  mark_as_bytes(registry.ledger.parent_path(), git_pattern(registry.ledger.filename()) + "*");
+  if (exists(registry.runs)) mark_as_bytes(registry.runs, "/*/*");  // the folders of runs
+}
+
 Registration check_claim(const Registry& registry, const std::filesystem::path& file) {
   const std::string text = read_criteria(file);
   const Criteria criteria = parse_criteria(text, file);
-  if (!criteria.study)
-    refuse("{}: there is no study to run. Add one, such as 'study: {{kind: table}}', or use 'fewread grade'.",
-           file.string());
-  const io::YamlNode& kind = criteria.study->at("kind");
-  const studies::Study& study = registry.study(kind.scalar(), kind.where);
-  Settings settings(study.options);
-  io::apply_mapping(*criteria.study, settings, {"kind"});
-  const studies::StudyLayout layout = study.plan(settings);
-  check_criteria(criteria, layout);
-
   Registration registration{.id = criteria.id,
                             .claim = criteria.claim,
                             .supersedes = criteria.supersedes,
                             .replicates = criteria.replicates,
                             .text = text,
                             .text_sha256 = io::sha256(text),
-                            .study = study.name,
-                            .settings = settings.resolved(),
-                            .implied = layout.implied,
-                            .inputs = hashes_of(layout.inputs),
-                            .decoders = decoders_in(registry, settings)};
+                            .build = this_build().build()};
+  if (criteria.study) {
+    const io::YamlNode& kind = criteria.study->at("kind");
+    const studies::Study& study = registry.study(kind.scalar(), kind.where);
+    Settings settings(study.options);
+    io::apply_mapping(*criteria.study, settings, {"kind"});
+    const studies::StudyLayout layout = study.plan(settings);
+    check_criteria(criteria, layout);
+    registration.study = study.name;
+    registration.settings = settings.resolved();
+    registration.implied = layout.implied;
+    registration.inputs = hashes_of(layout.inputs);
+    registration.decoders = decoders_in(registry, settings);
+  }
   check_place(claims_in(read_ledger(registry.ledger).entries), registration, file);
   return registration;
 }
@@ -180,8 +253,11 @@ Registered register_claim(const Registry& registry, const std::filesystem::path&
     const std::string previous_hash = writer.entries().empty() ? "" : writer.entries().back().hash;
     registration.timestamp = request_timestamp(timestamp_url, registration.stamped_hash(previous_hash));
   }
-  keep_line_ends(registry.ledger.parent_path(), git_pattern(registry.ledger.filename()) + "*");
-  return {writer.append("registration", payload_of(registration)), registration.id};
+  keep_line_ends(registry);
+  const LedgerEntry entry = writer.append("registration", payload_of(registration));
+  if (const std::string family = families_of(claims_in(writer.entries())).back(); !family.empty())
+    registry.tell(fmt::format("{} is {}. They are shown together.", registration.id, family));
+  return {entry, registration.id};
 }
 
 FrozenStudy::FrozenStudy(const Registry& registry, const Registration& registration)
@@ -217,33 +293,19 @@ Grade grade_registered(const Registration& registration, const Metrics& metrics)
 }
 
 ClaimRun run_claim(const Registry& registry, const std::filesystem::path& file, studies::Executor& executor) {
-  const std::string text = read_criteria(file);
-  const std::string id = parse_criteria(text, file).id;
-  const Claims before = sound_claims_in(read_sound_ledger(registry.ledger));
-  ClaimRun done{.registration = unedited_claim(before, id, text, file).registration};
+  Attempt attempt(registry, file);
+  ClaimRun& done = attempt.done;
+  if (done.registration.outside())
+    refuse("{}: there is no study to run. Give its results with 'fewread submit FILE --metrics TABLE.csv'.",
+           file.string());
   const FrozenStudy frozen(registry, done.registration);
-  io::check_output_folder(registry.runs);
-
   RunRecord& record = done.run.record;
-  record = {.id = id,
-            .keys = frozen.layout.keys,
-            .costs = frozen.layout.costs,
-            .version = version(),
-            .commit = studies::commit()};
+  record.keys = frozen.layout.keys;
+  record.costs = frozen.layout.costs;
   for (const Method& method : builtin_methods()) {
     if (method.revision > 1) record.revisions[method.name] = method.revision;
   }
-  {
-    LedgerWriter writer(registry.ledger);
-    tell_repairs(registry, writer);
-    const Claim claim = unedited_claim(sound_claims_in(writer.entries()), id, text, file);
-    const int replication = static_cast<int>(claim.runs.size());
-    done.run.seed = claim.seed(replication);
-    const LedgerEntry start =
-        writer.append("start", payload_of(RunStart{id, replication, std::to_string(done.run.seed)}));
-    record.start = start.number;
-    record.folder = fmt::format("{}-{}", id, start.hash.substr(0, 8));
-  }
+  attempt.start();
 
   TextMap description =
       studies::describe_run(frozen.study->name, frozen.study->options, frozen.settings, done.run.seed);
@@ -255,27 +317,44 @@ ClaimRun run_claim(const Registry& registry, const std::filesystem::path& file, 
   studies::Journal journal(registry.runs, description, registry.tell);
   studies::Executor resuming = executor.resuming(journal);
   done.result = frozen.study->run(frozen.settings, done.run.seed, resuming);
-  record.grade =
-      grade_registered(done.registration, {done.result.summary, done.result.instances, record.keys, record.costs});
-
-  const std::filesystem::path folder = registry.runs / record.folder;
-  studies::write_result_files(folder, done.result, description);
-  io::write_file(folder / "criteria.yaml", text);
-  keep_line_ends(registry.runs, "/*/*");  // the folders of runs
-  for (const auto& [name, contents] : studies::draw_study(frozen.study->view, done.result))
-    io::write_file(folder / name, contents);
-  for (const auto& written : std::filesystem::directory_iterator(folder))
-    record.files[written.path().filename()] = io::sha256_of_file(written);
-
-  LedgerWriter writer(registry.ledger);
-  tell_repairs(registry, writer);
-  const Claim claim = unedited_claim(sound_claims_in(writer.entries()), id, text, file);
-  if (!claim.runs.empty()) done.counted_verdict = claim.standing();
-  const LedgerEntry entry = writer.append("result", payload_of(record));
+  TextMap files = studies::draw_study(frozen.study->view, done.result);
+  for (const auto& [name, source] : registry.sources) {
+    if (done.registration.decoders.contains(name)) files[name + ".source.txt"] = source;
+  }
+  attempt.finish(description, files);
   journal.remove();
-  done.run.entry = entry.number;
-  done.run.time = entry.time;
-  return done;
+  return std::move(done);
+}
+
+ClaimRun submit_results(const Registry& registry, const std::filesystem::path& file, const MetricsFiles& tables) {
+  Attempt attempt(registry, file);
+  ClaimRun& done = attempt.done;
+  if (!done.registration.outside())
+    refuse("{}: it names a study, so only that study's results count. Use 'fewread run'.", file.string());
+  // Each file is read once, so that what is graded is what is stored.
+  TextMap files;
+  TextMap description = studies::describe_run(kSubmitted, {}, Settings({}), 0);
+  description["commit"] = done.run.record.commit;
+  std::vector<std::shared_ptr<const std::string>> holds;
+  for (const auto& [role, source] : {std::pair("metrics", &tables.summary), {"instances", &tables.instances}}) {
+    if (source->empty()) continue;
+    const std::filesystem::path path = io::file_of(*source);
+    const std::string name =
+        fmt::format("submitted-{}{}", role, (path.extension() == ".gz" ? path.stem() : path).extension().string());
+    const auto same = io::held_input(path);
+    files[name] = same ? *same : io::read_file(path, 256 * io::kMebibyte);
+    description["inputs/" + name] = io::sha256(files[name]);
+    if (!same) holds.push_back(io::hold_input(path, files[name]));
+  }
+  Metrics metrics = read_metrics(tables, parse_criteria(done.registration.text, file));
+  if (metrics.summary.size() == 0)
+    refuse("{}: has no rows. The first submission counts, so give the whole table.", tables.summary);
+  done.result = {std::move(metrics.summary), std::move(metrics.instances)};
+  done.run.record.keys = metrics.keys;
+  done.run.record.costs = metrics.costs;
+  attempt.start();
+  attempt.finish(description, files);
+  return std::move(done);
 }
 
 }  // namespace fewread::claims

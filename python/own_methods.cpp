@@ -89,6 +89,7 @@ api::Caller caller_with(const nb::list& declarations) {
     const auto name = nb::cast<std::string>(declaration.attr("name"));
     if (!caller.decoders.emplace(name, nb::cast<std::string>(declaration.attr("hash"))).second)
       refuse("there is already a method called {}. Give yours another name.", excerpt(name));
+    caller.sources[name] = nb::cast<std::string>(declaration.attr("source"));
     if (nb::hasattr(declaration, "kind")) {
       add_part(declaration, caller.parts);
       continue;

@@ -33,15 +33,16 @@ Heading::Heading(std::string title, std::vector<Symbol> symbols, double least_wi
   across_ = (count + rows_ - 1) / rows_;
 }
 
-double Heading::height() const { return kTitleHeight + rows_ * kEntryHeight; }
+double Heading::height() const { return (title_.empty() ? kEdge / 2 : kTitleHeight) + rows_ * kEntryHeight; }
 
 io::Svg Heading::start_figure(double height_below) const {
   io::Svg svg(width_, height() + height_below, title_);
-  svg.text({width_ / 2, 27}, title_, {.size = kTitleSize, .anchor = io::Anchor::Middle, .bold = true});
+  if (!title_.empty())
+    svg.text({width_ / 2, 27}, title_, {.size = kTitleSize, .anchor = io::Anchor::Middle, .bold = true});
   for (int i = 0; i < std::ssize(symbols_); ++i) {
     const int row = i / across_;
     const double x = (width_ - across_ * entry_width_ + kEdge) / 2 + i % across_ * entry_width_;
-    const double y = kTitleHeight + (row + 0.5) * kEntryHeight;
+    const double y = height() - (rows_ - row - 0.5) * kEntryHeight;
     const Symbol& symbol = symbols_[i];
     draw_sample(svg, symbol, {x, y});
     svg.text({x + kSampleWidth + 5, y + 4.5}, symbol.label, {.size = kEntrySize});

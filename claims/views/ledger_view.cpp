@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "claims/families.hpp"
 #include "core/text.hpp"
 #include "io/table_text.hpp"
 #include "report/layout.hpp"
@@ -9,7 +10,7 @@
 namespace fewread::claims {
 namespace {
 
-std::string remarks_on(const Claim& claim, const Claims& claims) {
+std::string remarks_on(const Claim& claim, const Claims& claims, const std::string& family) {
   const Registration& own = claim.registration;
   std::vector<std::string> remarks;
   if (!own.replicates.empty()) remarks.push_back("replicates " + own.replicates);
@@ -19,11 +20,8 @@ std::string remarks_on(const Claim& claim, const Claims& claims) {
     remarks.push_back(
         fmt::format("{} unfinished run{}", claim.unfinished.size(), claim.unfinished.size() == 1 ? "" : "s"));
   if (!own.timestamp.empty()) remarks.emplace_back("timestamped");
-  // A second id for one claim is a second seed, so it must not pass unnoticed.
-  const auto twin = std::ranges::find_if(claims.all, [&](const Claim& other) {
-    return other.registration.claim == own.claim && other.registration.settings == own.settings;
-  });
-  if (&*twin != &claim && own.supersedes.empty()) remarks.push_back("same claim and study as " + twin->registration.id);
+  remarks = joined({remarks, cautions_on(claim, claims)});
+  if (!family.empty()) remarks.push_back(family);
   return join(remarks, "; ");
 }
 
@@ -39,12 +37,13 @@ Table claim_table(const Claims& claims) {
                {"run", kText},
                {"claim", kText},
                {"remarks", kText}});
+  const std::vector<std::string> families = families_of(claims);
   for (const Claim& claim : claims.all) {
     std::vector<std::string> later;
     for (size_t r = 1; r < claim.runs.size(); ++r) later.push_back(claim.runs[r].record.grade.verdict);
     table.add_row({claim.entry.number, claim.registration.id, claim.standing(), join(later, " "), claim.entry.time,
                    claim.runs.empty() ? "" : claim.runs.front().record.folder,
-                   std::string(trim(claim.registration.claim)), remarks_on(claim, claims)});
+                   std::string(trim(claim.registration.claim)), remarks_on(claim, claims, families[table.size()])});
   }
   return table;
 }

@@ -35,8 +35,11 @@ class Gatherer {
   void add_whole_ledger() {
     contents_.whole_ledger = true;
     if (open_ledger().all.empty() && !broken_) read_claims(registry_.ledger);  // which says that it is empty
+    constexpr size_t kMostClaimsInFull = 200;
+    contents_.brief = contents_.all_claims.all.size() > kMostClaimsInFull;
     for (const Claim& claim : contents_.all_claims.all) add_claim(claim);
-    if (!broken_) contents_.certificates = find_certificates(registry_.ledger, "");
+    std::ranges::for_each(contents_.audit->strays, [this](const std::string& stray) { tell(stray); });
+    if (!broken_ && contents_.audit->certificates) contents_.certificates = find_certificates(registry_.ledger, "");
   }
 
   /// A name that is both an id and a folder is the id; ./NAME is the folder.
@@ -46,7 +49,8 @@ class Gatherer {
     if (is_claim_id(name) && is_stored_file(registry_.ledger)) {
       const Claims claims = claims_in(read_ledger(registry_.ledger).entries);
       if (claims.find(name) != nullptr) {
-        add_claim(*open_ledger().find(name));
+        for (auto [place, end] = open_ledger().places.equal_range(name); place != end; ++place)
+          add_claim(contents_.all_claims.all[place->second]);
         return;
       }
     }
@@ -68,12 +72,11 @@ class Gatherer {
  private:
   const Claims& open_ledger() {
     if (contents_.audit) return contents_.all_claims;
-    const LedgerContents ledger = read_ledger(registry_.ledger);
     contents_.audit = verify_ledger(registry_, std::nullopt);
-    contents_.all_claims = claims_in(ledger.entries);
+    contents_.all_claims = std::move(contents_.audit->claims);
     remarks_ = claim_table(contents_.all_claims);
     if (contents_.audit->problem) tell(contents_.audit->problem->message);
-    broken_ = contents_.all_claims.problem ? contents_.all_claims.problem : ledger.problem;
+    broken_ = contents_.audit->broken;
     if (!broken_) return contents_.all_claims;
     tell(broken_->message);
     tell(fmt::format(
@@ -87,8 +90,8 @@ class Gatherer {
   }
 
   ReportedClaim& add_claim(const Claim& claim) {
-    const auto same = [&](const ReportedClaim& other) { return other.claim.entry.number == claim.entry.number; };
-    if (const auto found = std::ranges::find_if(contents_.claims, same); found != contents_.claims.end()) return *found;
+    const auto [place, fresh] = places_.try_emplace(claim.entry.number, contents_.claims.size());
+    if (!fresh) return contents_.claims[place->second];
     ReportedClaim& reported = contents_.claims.emplace_back(
         ReportedClaim{claim, remarks_.text(&claim - contents_.all_claims.all.data(), "remarks")});
     for (const FinishedRun& run : claim.runs) reported.runs.push_back({run, registry_.runs / run.record.folder});
@@ -151,10 +154,11 @@ class Gatherer {
   void check(ReportedRun& reported, bool counted) {
     const int entry = reported.run.entry;
     reported.problem = audit_problem(entry);
+    if (contents_.brief && !contents_.audit->problem) return;
     try {
       const std::string changed = reported.problem.empty() ? changed_file(reported.folder, reported.run.record) : "";
       if (!changed.empty()) refuse("{}", changed);
-      if (reported.problem.empty() && (counted || std::ranges::count(named_, entry) > 0))
+      if (reported.problem.empty() && !contents_.brief && (counted || std::ranges::count(named_, entry) > 0))
         reported.stored = read_stored_run(reported.folder, registry_.studies);
     } catch (const InputError& error) {
       reported.problem = fmt::format("entry {}: {}", entry, error.what());
@@ -165,6 +169,7 @@ class Gatherer {
   const Registry& registry_;
   ReportContents contents_;
   Table remarks_;
+  std::map<int, size_t> places_;         ///< of the reported claims, by entry
   std::optional<LedgerProblem> broken_;  ///< where reading the ledger stopped
   std::vector<int> named_;               ///< the entries of runs whose folders were named
 };
@@ -182,13 +187,13 @@ ReportContents gather_report(const Registry& registry, const std::vector<std::st
   return gatherer.finish();
 }
 
-TextMap report_figures(const ReportContents& contents) {
+TextMap report_figures(const ReportContents& contents, bool titles) {
   TextMap files;
   std::map<std::string, int> uses;
   const auto add = [&](const std::string& name, const StoredRun& run) {
     const int use = ++uses[name];
     const std::string prefix = use == 1 ? name : fmt::format("{}+{}", name, use);
-    for (const auto& [figure, svg] : run.figures()) files[fmt::format("{}.{}", prefix, figure)] = svg;
+    for (const auto& [figure, svg] : run.figures(titles)) files[fmt::format("{}.{}", prefix, figure)] = svg;
   };
   for (const ReportedClaim& claim : contents.claims) {
     for (const ReportedRun& run : claim.runs) {

@@ -36,6 +36,7 @@ struct ReportContents {
   std::filesystem::path ledger;
   std::filesystem::path runs;
   bool whole_ledger = false;
+  bool brief = false;          ///< the ledger has too many claims for a page to hold their tables and figures
   std::optional<Audit> audit;  ///< where the ledger was needed
   Claims all_claims;
   std::vector<ReportedClaim> claims;
@@ -48,6 +49,6 @@ struct ReportContents {
 ReportContents gather_report(const Registry& registry, const std::vector<std::string>& names);
 
 /// Every figure, by a file name that begins with its run's.
-TextMap report_figures(const ReportContents& contents);
+TextMap report_figures(const ReportContents& contents, bool titles);
 
 }  // namespace fewread::claims

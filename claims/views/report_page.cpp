@@ -113,7 +113,8 @@ Html index_of(const ReportContents& contents) {
       if (r == 1) remarks += remarks.empty() ? "replications:" : "; replications:";
       remarks += " " + status_badge(claim.runs[r].record.grade.verdict);
     }
-    add(standing_badges(reported), html::link(anchor_of(reported), claim.registration.id),
+    add(standing_badges(reported),
+        contents.brief ? Html(claim.registration.id) : html::link(anchor_of(reported), claim.registration.id),
         claim.registration.claim + (remarks.empty() ? remarks : html::element("div", remarks, {{"class", "aside"}})));
   }
   for (size_t r = 0; r < contents.loose.size(); ++r) {
@@ -174,7 +175,10 @@ std::string report_page(const ReportContents& contents) {
                 "neither. An interval decides a clause only where its test says so.");
   }
   body += index_of(contents);
-  for (const ReportedClaim& claim : contents.claims) body += claim_section(contents, claim);
+  if (contents.brief)
+    body += html::note("There are too many claims to show each in full. Name the ones that you want.");
+  for (const ReportedClaim& claim : contents.brief ? std::span<const ReportedClaim>() : contents.claims)
+    body += claim_section(contents, claim);
   for (size_t r = 0; r < contents.loose.size(); ++r) body += loose_section(contents.loose[r], loose_anchor(r));
   return html::page(fmt::format("{}fewread report. {}", contents.problems.empty() ? "" : "UNVERIFIED: ", scope),
                     body + certificates_of(contents) + closing_of(contents), kReportStyle);

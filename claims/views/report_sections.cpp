@@ -65,6 +65,14 @@ Html recorded_run(const ReportContents& contents, const Claim& claim, const Repo
   }
   content += clauses_of(claim.registration, run);
   if (run.stored) content += results_of(*run.stored, !contents.whole_ledger);
+  if (claim.registration.outside()) {
+    return content + html::heading(3, "How it was obtained") +
+           html::paragraph(
+               "The table was measured outside fewread, and submitted. The ledger vouches only that it has not changed "
+               "since.") +
+           html::facts({{"Submitted", fmt::format("entry {}, {}", run.run.entry, readable_time(run.run.time))},
+                        {"Folder", html::code(run.folder.string())}});
+  }
   content += html::heading(3, "How it was obtained") + provenance_of(run) +
              html::note("To run it again and compare every number:") +
              ledger_command(contents, {"ledger", "reproduce", std::to_string(run.run.entry)});
@@ -77,8 +85,13 @@ Html replications_of(const ReportContents& contents, const ReportedClaim& report
   for (size_t r = 1; r < reported.runs.size(); ++r) {
     const ReportedRun& run = reported.runs[r];
     const Html body = recorded_run(contents, reported.claim, run);
-    content += html::heading(3, fmt::format("Replication {} ", r) + status_badge(run.run.record.grade.verdict)) +
-               html::note("A later run with another seed. The counted run's verdict stands.");
+    content +=
+        html::heading(
+            3, fmt::format("{} {} ", reported.claim.registration.outside() ? "Further submission" : "Replication", r) +
+                   status_badge(run.run.record.grade.verdict)) +
+        html::note(reported.claim.registration.outside() ? "The counted submission's verdict stands."
+                   : run.run.replication == 0 ? "Another clone's first run. The counted run's verdict stands."
+                                              : "A later run with another seed. The counted run's verdict stands.");
     content +=
         html::element("div", run.stored || !run.problem.empty() ? body : html::details("Its clauses and seed", body),
                       {{"class", "replication"}});
@@ -88,7 +101,7 @@ Html replications_of(const ReportContents& contents, const ReportedClaim& report
 
 Html claim_link(const ReportContents& contents, const std::string& id) {
   const Claim* claim = contents.all_claims.find(id);
-  if (claim == nullptr) return {};
+  if (claim == nullptr) return id;
   const auto shown =
       std::ranges::find(contents.claims, id, [](const auto& other) { return other.claim.registration.id; });
   return (shown == contents.claims.end() ? Html(id) : html::link(anchor_of(*shown), id)) + " " +
@@ -98,7 +111,8 @@ Html claim_link(const ReportContents& contents, const std::string& id) {
 Html history_of(const ReportContents& contents, const Claim& claim) {
   const Registration& own = claim.registration;
   std::vector<std::string> starts;
-  for (const auto& [entry, seed] : claim.unfinished) starts.push_back(fmt::format("entry {} (seed {})", entry, seed));
+  for (const auto& [entry, start] : claim.unfinished)
+    starts.push_back(fmt::format("entry {} (seed {})", entry.number, start.seed));
   return html::facts({{"Registered", fmt::format("entry {}, {}{}", claim.entry.number, readable_time(claim.entry.time),
                                                  own.timestamp.empty() ? "" : ", with a timestamp token")},
                       {"Replicates", own.replicates},
@@ -126,15 +140,20 @@ Html ledger_command(const ReportContents& contents, std::vector<std::string> wor
 Html claim_section(const ReportContents& contents, const ReportedClaim& reported) {
   const Claim& claim = reported.claim;
   const Registration& own = claim.registration;
-  Html content =
-      html::element("header", html::heading(2, own.id + " " + standing_badges(reported)) +
-                                  html::element("p", own.claim, {{"class", "claim"}}) + history_of(contents, claim));
+  Html content = html::element(
+      "header", html::heading(2, own.id + " " + standing_badges(reported)) +
+                    html::element("p", own.claim, {{"class", "claim"}}) + history_of(contents, claim) +
+                    (reported.remarks.empty() ? Html() : html::note("Remarks: " + reported.remarks + ".")));
   if (!reported.problem.empty())
     content += html::alert(html::paragraph("The registration does not verify: " + reported.problem + "."));
   const Html text = html::element("pre", html::code(own.text));
   if (reported.runs.empty()) {
-    content += html::paragraph("No run of this claim has finished. With the criteria below in a file, this runs it:") +
-               ledger_command(contents, {"run", own.id + ".yaml"}) + text;
+    content += html::paragraph("No run of this claim has finished. With the criteria below in a file, this " +
+                               std::string(own.outside() ? "submits its table:" : "runs it:")) +
+               ledger_command(contents, own.outside() ? std::vector<std::string>{"submit", own.id + ".yaml",
+                                                                                 "--metrics", "TABLE.csv"}
+                                                      : std::vector<std::string>{"run", own.id + ".yaml"}) +
+               text;
   } else {
     content += recorded_run(contents, claim, reported.runs.front()) +
                html::details("The criteria as they were registered", text) + replications_of(contents, reported);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "claims/registry.hpp"
 #include "core/quantities.hpp"
 #include "core/shell_line.hpp"
 #include "core/text.hpp"
@@ -39,6 +40,10 @@ void show(StoredRun& run) {
     run.fault_map = studies::draw_localization(run.result);
     return;
   }
+  if (run.study == kSubmitted) {
+    run.layout = {{.parts = {run.result.summary}}};
+    return;
+  }
   std::erase_if(run.result.extras, empty);
   if (run.result.summary.size() == 0) throw std::out_of_range("the summary is empty");
   run.layout = studies::lay_out_study(run.kind.view, run.result);
@@ -57,9 +62,12 @@ std::string with_time_units(const std::string& list) {
 
 }  // namespace
 
-TextMap StoredRun::figures() const {
-  if (is_check(study)) return {{"fault-map.svg", fault_map}};
-  return studies::draw_study(kind.view, result);
+TextMap StoredRun::figures(bool titles) const {
+  if (is_check(study)) return {{"fault-map.svg", studies::draw_localization(result, titles)}};
+  TextMap files;
+  for (const report::Chart& chart : charts)
+    files[chart.name + ".svg"] = report::draw_chart(titles ? chart.title : "", chart.panels, chart.panels_across);
+  return files;
 }
 
 StoredRun read_stored_run(const std::filesystem::path& folder, const std::vector<studies::Study>& kinds) {

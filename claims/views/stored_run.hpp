@@ -24,7 +24,7 @@ struct StoredRun {
   std::string fault_map;  ///< the SVG of a locate run
 
   /// SVG figures by file name, as this version draws them.
-  TextMap figures() const;
+  TextMap figures(bool titles) const;
 };
 
 /// Refuses a folder without the files of a finished run, and files that do not fit each other. `kinds` are the studies,

@@ -43,9 +43,12 @@ class Fingerprint:
         self.hash()
 
     def hash(self) -> str:
+        return hashlib.sha256(self.text().encode()).hexdigest()
+
+    def text(self) -> str:
         walker = object.__new__(Fingerprint)
         walker._root, walker._lines, walker._seen = self._root, self._lines, {}
-        return hashlib.sha256(walker._text(self._root).encode(errors="backslashreplace")).hexdigest()
+        return walker._text(self._root).encode(errors="backslashreplace").decode()
 
     def _is_authors(self, module: str | None) -> bool:
         package = (module or "").partition(".")[0]

@@ -1,5 +1,6 @@
 """What the classes that a user writes have in common."""
 
+import hashlib
 import re
 from typing import Any, ClassVar
 
@@ -28,7 +29,8 @@ class Declared:
     """A class as the library reads it."""
 
     def __init__(self, kind: type[Named]) -> None:
-        self.name, self.hash = kind.name, kind._fingerprint.hash()
+        self.name, self.source = kind.name, kind._fingerprint.text()
+        self.hash = hashlib.sha256(self.source.encode()).hexdigest()
         if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_-]{0,63}", str(self.name)):
             raise InputError(
                 f"{self.name!r} cannot name a method. Start with a letter, then use up to 63 of A-Z, a-z, 0-9, - and _."

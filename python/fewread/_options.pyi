@@ -236,13 +236,18 @@ class _Shared31(TypedDict, total=False):
     published: bool | None
 
 class _Shared32(TypedDict, total=False):
-    require_pass: bool | None
+    metrics: _Data | None
+    instances: _Data | None
+    keys: _Path | Iterable[_Path] | None
 
 class _Shared33(TypedDict, total=False):
+    require_pass: bool | None
+
+class _Shared34(TypedDict, total=False):
     adc_gain_spread: float | str | None
     scenario: _Path | None
 
-class _Shared34(TypedDict, total=False):
+class _Shared35(TypedDict, total=False):
     noise: float | str | None
     baseline: Literal["programmed", "drift-model", "last-check", "commissioned"] | None
     faults: int | None
@@ -258,15 +263,18 @@ class _Shared34(TypedDict, total=False):
     assumed_age: float | str | timedelta | None
     reference_arithmetic: _Path | None
 
-class _Shared35(TypedDict, total=False):
+class _Shared36(TypedDict, total=False):
     design: str | Mapping[str, Any] | None
 
-class _Shared36(TypedDict, total=False):
+class _Shared37(TypedDict, total=False):
     known: _Data | None
     commissioned: _Data | None
 
-class _Shared37(TypedDict, total=False):
+class _Shared38(TypedDict, total=False):
     watch_reads: int | None
+
+class _Shared39(TypedDict, total=False):
+    titles: bool | None
 
 class BudgetOptions(_Shared0, _Shared1, _Shared2, _Shared3, _Shared4, _Shared5, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, _Shared11, _Shared12, _Shared13, total=False):
     density: float | str | Iterable[float | str] | None
@@ -315,18 +323,16 @@ class FitDeviceOptions(_Shared10, _Shared11, _Shared12, _Shared13, total=False):
     time_column: _Path | None
     value_column: _Path | None
 
-class GradeOptions(_Shared12, _Shared13, _Shared32, total=False):
-    metrics: _Data | None
-    instances: _Data | None
-    keys: _Path | Iterable[_Path] | None
+class GradeOptions(_Shared12, _Shared13, _Shared32, _Shared33, total=False): ...
 
-class InferOptions(_Shared3, _Shared8, _Shared12, _Shared13, _Shared21, _Shared22, _Shared23, _Shared27, _Shared28, _Shared29, _Shared33, total=False):
+class InferOptions(_Shared3, _Shared8, _Shared12, _Shared13, _Shared21, _Shared22, _Shared23, _Shared27, _Shared28, _Shared29, _Shared34, total=False):
     logits: _Path | None
 
 class LedgerOptions(_Shared12, _Shared13, total=False):
     authority: _Data | None
+    other_runs: _Data | None
 
-class LocateOptions(_Shared3, _Shared10, _Shared11, _Shared12, _Shared13, _Shared18, _Shared20, _Shared21, _Shared22, _Shared23, _Shared24, _Shared25, _Shared26, _Shared30, _Shared33, _Shared34, _Shared35, _Shared36, total=False):
+class LocateOptions(_Shared3, _Shared10, _Shared11, _Shared12, _Shared13, _Shared18, _Shared20, _Shared21, _Shared22, _Shared23, _Shared24, _Shared25, _Shared26, _Shared30, _Shared34, _Shared35, _Shared36, _Shared37, total=False):
     method: str | type[Decoder] | None
     max_faults: int | None
     previous: _Data | None
@@ -336,7 +342,7 @@ class LocateOptions(_Shared3, _Shared10, _Shared11, _Shared12, _Shared13, _Share
     transposed_out: _Data | None
     max_reads: int | None
 
-class LoopOptions(_Shared0, _Shared2, _Shared3, _Shared4, _Shared5, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, _Shared11, _Shared12, _Shared13, _Shared17, _Shared28, _Shared29, _Shared37, total=False):
+class LoopOptions(_Shared0, _Shared2, _Shared3, _Shared4, _Shared5, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, _Shared11, _Shared12, _Shared13, _Shared17, _Shared28, _Shared29, _Shared38, total=False):
     fast_forward: bool | None
     waves: float | str | Iterable[float | str] | None
     max_exhaustion: float | str | None
@@ -369,12 +375,12 @@ class RegisterOptions(_Shared12, _Shared13, total=False):
     check: bool | None
     timestamp: _Path | None
 
-class ReportOptions(_Shared10, _Shared12, _Shared13, total=False):
+class ReportOptions(_Shared10, _Shared12, _Shared13, _Shared39, total=False):
     figures: bool | None
 
-class RunOptions(_Shared12, _Shared13, _Shared32, total=False): ...
+class RunOptions(_Shared12, _Shared13, _Shared33, total=False): ...
 
-class ScreenOptions(_Shared3, _Shared10, _Shared11, _Shared12, _Shared13, _Shared15, _Shared18, _Shared19, _Shared20, _Shared21, _Shared22, _Shared23, _Shared24, _Shared25, _Shared26, _Shared27, _Shared29, _Shared30, _Shared33, _Shared34, _Shared36, total=False):
+class ScreenOptions(_Shared3, _Shared10, _Shared11, _Shared12, _Shared13, _Shared15, _Shared18, _Shared19, _Shared20, _Shared21, _Shared22, _Shared23, _Shared24, _Shared25, _Shared26, _Shared27, _Shared29, _Shared30, _Shared34, _Shared35, _Shared37, total=False):
     inject: int | None
     duration: float | str | timedelta | None
     shapes: _Path | Iterable[_Path] | None
@@ -383,16 +389,21 @@ class ScreenOptions(_Shared3, _Shared10, _Shared11, _Shared12, _Shared13, _Share
     dwell: float | str | timedelta | None
     false_alarm_rate: float | str | None
 
-class TableOptions(_Shared0, _Shared1, _Shared2, _Shared3, _Shared5, _Shared6, _Shared10, _Shared11, _Shared12, _Shared13, _Shared30, _Shared31, _Shared35, total=False):
+class ShowOptions(_Shared10, _Shared12, _Shared13, _Shared39, total=False):
+    table: _Path | None
+
+class SubmitOptions(_Shared12, _Shared13, _Shared32, _Shared33, total=False): ...
+
+class TableOptions(_Shared0, _Shared1, _Shared2, _Shared3, _Shared5, _Shared6, _Shared10, _Shared11, _Shared12, _Shared13, _Shared30, _Shared31, _Shared36, total=False):
     instances: int | None
     calibration_f1: float | str | None
     one_design: bool | None
     charge_calibration: bool | None
     relative_to: str | type[Decoder] | None
 
-class TileOptions(_Shared3, _Shared13, _Shared21, _Shared22, _Shared23, _Shared24, _Shared25, _Shared33, _Shared34, total=False): ...
+class TileOptions(_Shared3, _Shared13, _Shared21, _Shared22, _Shared23, _Shared24, _Shared25, _Shared34, _Shared35, total=False): ...
 
-class WatchOptions(_Shared12, _Shared13, _Shared18, _Shared20, _Shared21, _Shared23, _Shared26, _Shared37, total=False):
+class WatchOptions(_Shared12, _Shared13, _Shared18, _Shared20, _Shared21, _Shared23, _Shared26, _Shared38, total=False):
     state: _Path | None
     checks: int | None
 

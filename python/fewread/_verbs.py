@@ -98,7 +98,22 @@ def run(
     **options: Unpack[_options.RunOptions],
 ) -> Run:
     """Runs a registered claim and records its verdict."""
-    reply = call("run", [file], {**options, "network": network}, decoders)
+    return _run_of(call("run", [file], {**options, "network": network}, decoders))
+
+
+@documented("submit")
+def submit(file: str | os.PathLike[str], /, **options: Unpack[_options.SubmitOptions]) -> Run:
+    """Records an outside experiment's table of `metrics` for a registered claim that has no study."""
+    return _run_of(call("submit", [file], options))
+
+
+@documented("show")
+def show(run: str | os.PathLike[str], /, **options: Unpack[_options.ShowOptions]) -> Any:
+    """A stored run's table, or with `format` its text. `run` is a claim's id or a folder."""
+    return result_of("show", [run], options)
+
+
+def _run_of(reply: dict[str, Any]) -> Run:
     done = Run(from_json(json.loads(reply["json"])))
     done.text, done.result, done.exit_status = reply["text"], StudyResult(reply["tables"]), reply["status"]
     return done
@@ -106,8 +121,8 @@ def run(
 
 @documented("ledger")
 def ledger(
-    action: Literal["show", "verify", "reproduce"] = "show",
-    which: str | int | None = None,
+    action: Literal["show", "verify", "reproduce", "merge"] = "show",
+    which: str | int | os.PathLike[str] | None = None,
     /,
     **options: Unpack[_options.LedgerOptions],
 ) -> Any:

@@ -269,7 +269,7 @@ std::string format_localization(const Localization& result, std::string_view for
   return report::format_layout(lay_out_localization(localization_tables(result)), format);
 }
 
-std::string draw_localization(const StudyResult& stored) {
+std::string draw_localization(const StudyResult& stored, bool with_title) {
   using Kind = MappedFault::Kind;
   const Findings found(stored);
   const Table& map = stored.summary;
@@ -280,7 +280,8 @@ std::string draw_localization(const StudyResult& stored) {
   }
   for (size_t r = 0; r < found.missed.size(); ++r)
     marks.push_back({cell_at(found.missed, r), found.missed.number(r, "visible") != 0 ? Kind::Missed : Kind::Faint});
-  return draw_fault_map(found.headline(), {std::stoi(found.said("rows")), std::stoi(found.said("cols"))}, marks);
+  return draw_fault_map(with_title ? found.headline() : "",
+                        {std::stoi(found.said("rows")), std::stoi(found.said("cols"))}, marks);
 }
 
 std::string draw_localization(const Localization& result) { return draw_localization(localization_tables(result)); }

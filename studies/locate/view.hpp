@@ -19,6 +19,6 @@ std::string draw_localization(const Localization& result);
 
 /// The same from the stored tables.
 report::Layout lay_out_localization(const StudyResult& stored);
-std::string draw_localization(const StudyResult& stored);
+std::string draw_localization(const StudyResult& stored, bool with_title = true);
 
 }  // namespace fewread::studies

@@ -220,7 +220,7 @@ def test_later_tables_are_refused(fewread, tmp_path):
 
 def test_a_later_ledger_is_neither_trusted_nor_written(fewread, tmp_path):
     *earlier, last = ledger_lines(tmp_path)
-    write_ledger(tmp_path, [*earlier, last.replace(b'{"format":1', b'{"format":2', 1)])
+    write_ledger(tmp_path, [*earlier, last.replace(b'{"format":1', b'{"format":3', 1)])
     for action in ("verify", "show"):
         done = fewread("ledger", action)
         assert done.returncode == 1
