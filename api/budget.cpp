@@ -210,8 +210,7 @@ Verb budget_verb(const std::vector<Method>& methods) {
            "network's own score over a chip's life.",
        .examples = {"fewread budget --faults 16 --noise 2% --max-escape 0.05",
                     "fewread budget --chip isaac --methods bayes",
-                    "fewread budget --model timm/resnet18.a1_in1k --task images --data images --cell pcm --encoding "
-                    "pair --fault-rate 0.3% --margin 2",
+                    "fewread budget --model my-model --task images --data images --chip hermes --margin 2",
                     "fewread budget --methods bayes --density 0.01%,0.03%,0.1% --target-f1 0.95 --out sweep",
                     "fewread budget --forward-only --tiles 4000 --read-time 100ns --read-energy 2nJ "
                     "--signed-phases 2 --check-interval 1s"},

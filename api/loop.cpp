@@ -14,10 +14,8 @@ Verb loop_verb(const std::vector<Method>& methods) {
            "those of a chip with no network.",
        .examples =
            {"fewread loop", "fewread loop --data cifar-10-batches-bin --noise 4% --methods oracle,adaptive",
-            "fewread loop --cell pcm --encoding pair --fault-rate 0.3% --methods adaptive --reads 14 "
-            "--corrections subspace",
-            "fewread loop --model openai-community/gpt2 --task language --data book.txt --cell pcm --encoding pair "
-            "--initial-density 1% --waves 0 --repairs none,partner+patch+rebalance",
+            "fewread loop --cell pcm --encoding pair --fault-rate 0.3% --reads 14 --corrections subspace",
+            "fewread loop --model my-model --task language --data book.txt --chip hermes --repairs none,partner+patch",
             "fewread loop --tiles 4000 --fault-rate 0.05% --years 2 --methods adaptive --max-exhaustion 1%"},
        .study = study_of(
            "loop", loop_options(methods), [methods](const Settings& settings) { return read_loop(settings, methods); },

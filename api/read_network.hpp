@@ -19,7 +19,7 @@ Options network_options();
 /// Whether the caller brought a network, or the settings name a model or a whole checkpoint.
 bool has_own_network(const Settings& settings);
 /// That network; null where there is none.
-std::shared_ptr<const studies::Network> read_own_network(const Settings& settings);
+std::shared_ptr<const studies::Network> read_own_network(const Settings& given);
 /// That network or else the ResNet-9, on the chip's tiles.
 std::shared_ptr<const studies::DeployedNetwork> read_network(const Settings& settings, const chip::Chip& chip,
                                                              bool with_converters);

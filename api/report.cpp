@@ -1,4 +1,5 @@
 #include <limits>
+#include <ranges>
 
 #include "api/verbs.hpp"
 #include "claims/views/report_page.hpp"
@@ -25,9 +26,9 @@ Option titles_option() {
 const claims::StoredRun& named_run(const claims::ReportContents& contents, const std::string& name) {
   if (!contents.loose.empty()) return contents.loose[0].stored;
   for (const claims::ReportedClaim& claim : contents.claims) {
-    for (auto run = claim.runs.rbegin(); run != claim.runs.rend(); ++run) {
-      if (!run->problem.empty()) refuse("{} does not verify: {}", name, run->problem);
-      if (const auto& stored = run->stored) return *stored;
+    for (const claims::ReportedRun& run : std::views::reverse(claim.runs)) {
+      if (!run.problem.empty()) refuse("{} does not verify: {}", name, run.problem);
+      if (const auto& stored = run.stored) return *stored;
     }
   }
   refuse("{} has no finished run{}.", name, contents.problems.empty() ? "" : ": " + contents.problems[0]);

@@ -34,9 +34,8 @@ def main() -> None:
     theirs = timed(lambda: (analog.program_analog_weights(), analog.drift_analog_weights(YEAR)))
     network = fewread.torch.Network(layers, analog=".")
     ours = timed(lambda: network.on_chip(cell="pcm", encoding="pair", age=YEAR))
-    print(
-        f"{network.layers()['tiles'].sum()} tiles: fewread {ours:.1f} s, AIHWKit {theirs:.1f} s, {theirs / ours:.1f} times"
-    )
+    tiles = network.layers()["tiles"].sum()
+    print(f"{tiles} tiles: fewread {ours:.1f} s, AIHWKit {theirs:.1f} s, {theirs / ours:.1f} times")
 
 
 if __name__ == "__main__":

@@ -98,6 +98,7 @@ td:has(+ .beside) { padding-right: 0; }
   .scroll { overflow: visible; background: none; }
   th, td { padding: .2rem .3rem; }
   .result table { font-size: .8rem; }
+  .result :is(th, td:first-child) { white-space: normal; overflow-wrap: anywhere; }
   .charts > .single { flex-basis: 46%; }
   .results { display: block; }
   .panels { grid-template-columns: repeat(var(--across), 1fr); }

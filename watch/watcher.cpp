@@ -37,8 +37,9 @@ const std::int32_t* Watcher::read_for_core(void* watcher, std::int32_t probe) no
     const float per_unit = 1 / self.unit_;
     constexpr float kMost = FRW_MOST_OUTPUT;
     std::ranges::transform(outputs.values(), self.outputs_.begin(), [&](float output) {
-      return static_cast<std::int32_t>(std::min(std::max(output * per_unit, -kMost), kMost) + kMost + 0.5F) -
-             FRW_MOST_OUTPUT;
+      // Shifted to be positive, a cast rounds it down, which unlike lround runs in vector instructions.
+      const float shifted = std::min(std::max(output * per_unit, -kMost), kMost) + kMost + 0.5F;
+      return static_cast<std::int32_t>(shifted) - FRW_MOST_OUTPUT;
     });
   });
   return self.failure_ ? nullptr : self.outputs_.data();

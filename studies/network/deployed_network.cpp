@@ -50,8 +50,8 @@ DeployedNetwork::DeployedNetwork(std::shared_ptr<const Network> network, Shape t
     if (!layer.digital.empty()) continue;
     const Matrix whole = network_->weights(index);
     if (!std::ranges::all_of(whole.values(), [](float weight) { return std::abs(weight) < 1e12F; }))
-      refuse("{}: layer {} has a weight that is not a number below 1e12. Check it.", network_->name,
-             excerpt(layer.name));
+      refuse("{}: layer {} has a weight that is not a number below 1e12, and could overflow. Check it.",
+             network_->built_in ? network_->files[0] : network_->name, excerpt(layer.name));
     for (const nn::Placement& placement : nn::map_to_tiles(index, layer.shape, tile)) {
       Matrix targets = whole.block(placement.corner, placement.shape);
       if (targets.max_abs() > 1e-12F) tiles_.push_back({placement, std::move(targets), layer.positions});

@@ -14,7 +14,8 @@ CLAUSES = """clauses:
 @pytest.fixture
 def register(fewread, tmp_path):
     def write(name, bar=0.5, instances=12, faults=2, outside=False):
-        study = f"study: {{kind: table, methods: [omp], faults: {faults}, noise: 1%, tile: 16, instances: {instances}, reads: 16}}"
+        study = f"study: {{kind: table, methods: [omp], noise: 1%, tile: 16, reads: 16, faults: {faults},"
+        study += f" instances: {instances}}}"
         text = (
             f"id: {name}\nclaim: It works on {instances} tiles.\n{'' if outside else study}\n{CLAUSES.format(bar=bar)}"
         )
@@ -107,7 +108,7 @@ def test_a_claim_with_a_study_takes_no_submission(fewread, register, tmp_path):
 
 @pytest.mark.parametrize("form", ["text", "markdown", "latex", "csv"])
 def test_a_stored_run_prints_as_it_did(fewread, form):
-    words = ["table", "--methods", "omp", "--faults", "2,4", "--noise", "1%", "--tile", "32", "--instances", "24", "--out", "t", "--format"]
+    words = ["table", "--methods=omp", "--faults=2,4", "--noise=1%", "--tile=32", "--out=t", "--format"]
     printed = fewread.ok(*words, form)
     assert fewread.ok("show", "t", "--format", form) == printed
 

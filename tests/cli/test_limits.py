@@ -59,7 +59,6 @@ def aliases():
 
 SIZES = [
     (f"{MATRIX} FILE", "w.csv", 512),
-    (f"{MATRIX} FILE", "w.safetensors", 2048),
     ("table --config FILE", "c.yaml", 4),
     ("register --check FILE", "c.yaml", 4),
     ("wear FILE --threshold 1", "fleet.csv", 256),
@@ -70,6 +69,14 @@ SIZES = [
     ("infer --data .", "test_batch.bin", 1024),
     ("report . --out page", "run.json", 16),
 ]
+
+
+def test_a_checkpoint_has_a_limit_only_where_it_must_be_unpacked(refuses, tmp_path):
+    with (tmp_path / "w.safetensors").open("wb") as sparse:
+        sparse.truncate(4096 * MEBIBYTE)
+    refuses(f"{MATRIX} w.safetensors", "is not a safetensors file")
+    (tmp_path / "w.safetensors").write_bytes(bomb(2049))
+    refuses(f"{MATRIX} w.safetensors", ["more than 2048 MiB", "limit"])
 
 
 @pytest.mark.parametrize(("words", "name", "mebibytes"), SIZES)

@@ -142,13 +142,15 @@ def test_a_claim_gets_one_entry_and_one_folder(fewread, mpirun, tmp_path):
     (tmp_path / "claim.yaml").write_text(CLAIM)
     mpirun.ok(2, "register", "claim.yaml")
     shutil.copytree(tmp_path / "ledger", tmp_path / "copy")
-    assert mpirun.ok(2, "run", "claim.yaml").stdout.count("This is the counted run") == 1
-    kinds = [json.loads(line)["kind"] for line in (tmp_path / "ledger/ledger.jsonl").read_text().splitlines()]
-    assert kinds == ["registration", "start", "result"]
-    [folder] = (tmp_path / "runs").glob("[!.]*")
-
     elsewhere = ("run", "claim.yaml", "--ledger", "copy/ledger.jsonl", "--runs", "again")
     mpirun.stop_midway(tmp_path / "again", signal.SIGKILL, *elsewhere, ranks=[1])
+    shutil.copytree(tmp_path / "copy", tmp_path / "ledger", dirs_exist_ok=True)  # with the seed of that start
+
+    assert mpirun.ok(2, "run", "claim.yaml").stdout.count("This is the counted run") == 1
+    kinds = [json.loads(line)["kind"] for line in (tmp_path / "ledger/ledger.jsonl").read_text().splitlines()]
+    assert kinds == ["registration", "start", "start", "result"]
+    [folder] = (tmp_path / "runs").glob("[!.]*")
+
     assert "resuming" in fewread(*elsewhere).stderr
     [again] = (tmp_path / "again").glob("[!.]*")
     assert contents(again) == contents(folder)

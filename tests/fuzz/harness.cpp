@@ -10,7 +10,7 @@
 #include <map>
 
 #include "api/catalogue.hpp"
-#include "cli/command_line.hpp"
+#include "api/command_line.hpp"
 
 namespace fewread::fuzz {
 namespace {
@@ -71,7 +71,7 @@ void run_verb(const std::vector<std::string>& words) {
   static const std::vector<api::Verb> all = api::verbs();
   const auto verb = std::ranges::find(all, words.front(), &api::Verb::name);
   require(verb != all.end(), "the verb exists");
-  const api::Invocation invocation = cli::parse_command_line(*verb, {words.begin() + 1, words.end()});
+  const api::Invocation invocation = api::parse_command_line(*verb, {words.begin() + 1, words.end()});
   const api::Reply reply = api::call(*verb, invocation);
   reply.show(invocation.settings.text("format"));
   if (reply.failure) std::rethrow_exception(reply.failure);

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "api/catalogue.hpp"
+#include "api/command_line.hpp"
 #include "chip/scenario.hpp"
-#include "cli/command_line.hpp"
 #include "core/quantities.hpp"
 #include "studies/harness/study.hpp"
 #include "tests/fuzz/harness.hpp"
@@ -15,7 +15,7 @@ void plan(std::string_view name, const std::vector<std::string>& words) {
   static const std::vector<api::Verb> all_verbs = api::verbs();
   const auto verb = std::ranges::find(all_verbs, name, &api::Verb::name);
   if (verb == all_verbs.end()) return;
-  const Settings settings = cli::parse_command_line(*verb, words).settings;
+  const Settings settings = api::parse_command_line(*verb, words).settings;
   if (verb->study.plan) verb->study.plan(settings);
 }
 

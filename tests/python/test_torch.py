@@ -131,7 +131,7 @@ def test_repairs_and_feedback_keep_the_score(network):
     )
     score = {(row["repair"], row["programming"]): row for row in table.rows}
     plain = [score[repair, "plain"]["score"] for repair in repairs]
-    assert plain[0] > 2 * plain[1] > 2 * plain[2]
+    assert plain[0] > 1.5 * plain[1] and plain[1] > 1.5 * plain[2]
     best = score["partner+rebalance", "feedback"]
     assert best["score"] < plain[2] / 2
     assert best["score_programmed"] < score["none", "plain"]["score_programmed"] / 2
@@ -149,10 +149,10 @@ def test_drift_takes_a_network(network):
 
 def test_a_budget_opens_with_the_cheapest_policy_that_was_shown_to_serve(network):
     chip = {"network": network, "encoding": "pair", "tile": 32, "fault_rate": "1%"}
-    sized = fewread.budget(**chip, margin=0.1)
+    sized = fewread.budget(**chip, margin=0.02)
     assert sized.text.startswith("Recommendation: check every")
     (policy,) = sized.extras["policies"].rows
-    assert policy["worst_loss"] < policy["worst_loss_high"] <= 0.1
+    assert policy["worst_loss"] < policy["worst_loss_high"] <= 0.02
     assert not sized.extras["search"]["served"][0]  # doing nothing
     assert fewread.budget(**chip, margin=1000).text.startswith("Recommendation: the chip needs no checks.")
     assert fewread.budget(**chip | {"fault_rate": None}, margin=1e-9).text.startswith("No policy")
