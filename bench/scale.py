@@ -20,6 +20,7 @@ CASES = (
     (TABLE + " --instances 48 --faults {size}", "16", "160"),
     ("budget --methods bayes --faults 16 --noise 2% --max-escape {size}", "0.05", "0.005"),
     ("loop --methods adaptive --fault-rate 0.3% --years {size}", "1", "10"),
+    ("loop --tiles 48 --methods watch --fault-rate 0.3% --check-interval 1h --years {size}", "0.5", "5"),
     (FLEET + " --tiles {size} --simulated-tiles {size} --out {folder}/{size}", "1000", "10000"),
     ("wear {folder}/{size}/wear-oracle.csv --threshold 20 --validate", "1000", "10000"),
 )

@@ -35,6 +35,29 @@ double student_quantile(double degrees_of_freedom, double confidence) {
   return std::sqrt(degrees_of_freedom * share / (1 - share));
 }
 
+double binomial_sum_upper_bound(Count first, Count second, double confidence) {
+  // The quantile of the sum of the two bounds, each at a uniformly random confidence. Every step of that confidence
+  // takes its upper end, so that the grid errs on the safe side.
+  constexpr int kSteps = 2000;
+  const auto bounds_of = [](Count count) {
+    std::vector<double> bounds;
+    for (int step = 1; step < kSteps; ++step)
+      bounds.push_back(binomial_upper_bound(count.events, count.trials, 1.0 * step / kSteps));
+    return bounds;
+  };
+  const std::vector<double> a = bounds_of(first);
+  const std::vector<double> b = bounds_of(second);
+  double low = 0;
+  double high = 1;
+  for (int halving = 0; halving < 40; ++halving) {
+    const double middle = (low + high) / 2;
+    double below = 0;
+    for (const double own : a) below += static_cast<double>(std::ranges::upper_bound(b, middle - own) - b.begin());
+    (below >= confidence * kSteps * kSteps ? high : low) = middle;
+  }
+  return high;
+}
+
 double binomial_upper_bound(double events, double trials, double confidence) {
   return events >= trials ? 1 : boost::math::ibeta_inv(events + 1, trials - events, confidence, kInDoubles);
 }

@@ -20,6 +20,13 @@ double chi_square_threshold(double degrees_of_freedom, double probability);
 double student_quantile(double degrees_of_freedom, double confidence);
 /// The one-sided Clopper-Pearson upper bound on a rate.
 double binomial_upper_bound(double events, double trials, double confidence);
+struct Count {
+  double events = 0;
+  double trials = 0;
+};
+/// The same for the sum of two rates from independent samples, by melding their bounds (Fay, Proschan and Brittain,
+/// Biometrics 71, 2015).
+double binomial_sum_upper_bound(Count first, Count second, double confidence);
 
 double mean(std::span<const double> values);
 double median(std::vector<double> values);

@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 
 #if FEWREAD_HAS_CUDA
+#include "gpu/kernels.hpp"
 #include "gpu/runtime.hpp"
 #endif
 
@@ -23,6 +24,17 @@ std::optional<std::string> gpu_obstacle() {
   if (status != cudaSuccess) {
     return fmt::format("CUDA finds no GPU ({}). Check nvidia-smi and CUDA_VISIBLE_DEVICES", cudaGetErrorString(status));
   }
+  const cudaError_t code = find_kernel_code();
+  if (code == cudaErrorNoKernelImageForDevice || code == cudaErrorInvalidDeviceFunction) {
+    const cudaDeviceProp card = card_properties();
+    const int oldest = oldest_architecture();
+    return fmt::format(
+        "this build has no code for the {}, of compute capability {}.{}; the oldest that it serves is {}.{}. {}",
+        card.name, card.major, card.minor, oldest / 10, oldest % 10,
+        10 * card.major + card.minor < oldest ? "Use a later card" : "Build again with a toolkit that knows the card");
+  }
+  if (code != cudaSuccess)
+    return fmt::format("CUDA cannot start on the GPU ({}). Check nvidia-smi", cudaGetErrorString(code));
   return std::nullopt;
 #else
   return "this build has no CUDA support. Build again with the CUDA toolkit's nvcc on PATH and -DFEWREAD_CUDA=ON";
@@ -36,9 +48,7 @@ void require_gpu() {
 std::string gpu_name() {
   require_gpu();
 #if FEWREAD_HAS_CUDA
-  cudaDeviceProp properties{};
-  check_cuda(cudaGetDeviceProperties(&properties, 0), "reading the card's name");
-  return properties.name;
+  return card_properties().name;
 #else
   return {};
 #endif

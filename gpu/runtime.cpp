@@ -13,6 +13,12 @@ void check_cuda(cudaError_t status, std::string_view action) {
   throw GpuError(message);
 }
 
+cudaDeviceProp card_properties() {
+  cudaDeviceProp card{};
+  check_cuda(cudaGetDeviceProperties(&card, 0), "reading the card's properties");
+  return card;
+}
+
 void DeviceBuffer::grow(size_t bytes) {
   if (bytes <= bytes_) return;
   memory_.reset();

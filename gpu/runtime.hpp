@@ -20,6 +20,8 @@ class GpuError : public std::runtime_error {
 /// `action` completes "CUDA failed while ...". A kernel's failure shows at the next call that waits for it.
 void check_cuda(cudaError_t status, std::string_view action);
 
+cudaDeviceProp card_properties();
+
 /// Device memory that grows on demand and is reused otherwise.
 class DeviceBuffer {
  public:

@@ -18,3 +18,7 @@ foreach(library ${libraries})
     add_test(NAME ${folder} COMMAND test_${folder})
   endif()
 endforeach()
+
+if(FEWREAD_HAS_CUDNN)
+  add_subdirectory(stand_in)
+endif()

@@ -135,36 +135,45 @@ void FactorGraph::wake(Line line) {
 
 /// Visits the cells whose lines are both quiet, wakes the lines of any that stands out, and sums the rest.
 void FactorGraph::weigh_quiet_cells() {
-  CellOdds cells;
   const Direction d = sensed(Direction::Forward) ? Direction::Forward : Direction::Transposed;
+  const Direction across = opposite(d);
   const float density = log_density();
-  // An off-rail fault of this score, correlation^2 / strength, has about the waking probability.
-  const auto loud_score = static_cast<float>(2 * (std::log(kWakingProbability / prior_.off_rail_share) - density));
+  std::vector<float> correlations(evidence_.shape.inputs(d));
+  const std::vector<float> ones(correlations.size(), 1);
+  std::vector<LoneRail> rails(rails_.size());
+  std::vector<std::vector<float>> scratches(rails_.size());
+  Doubts crossing(correlations.size());
+  QuietLine cells{
+      .rails = rails,
+      .correlations = correlations,
+      .drives = evidence_.drive[d].data(),
+      .precisions = evidence_.precisions[across].empty() ? ones.data() : evidence_.precisions[across].data(),
+      .mask = quiet_[across].data(),
+      // An off-rail fault of this score has about the waking probability.
+      .loud_score = static_cast<float>(2 * (std::log(kWakingProbability / prior_.off_rail_share) - density)),
+      .loud_odds = kWakingProbability};
   for (int line = 0; line < evidence_.shape.outputs(d); ++line) {
     if (quiet_[d][line] == 0) continue;
-    std::vector<float> correlations = joint_correlations(evidence_, {d, line});
-    const std::vector<float> strengths = joint_strengths(evidence_, {d, line});
-    const Signal signal{correlations, strengths};
-    cells.reset(correlations.size());
-    for (const Rail& rail : rails_) {
-      const RailDeviations own = prior_.deviations(rail.mode, {d, line}, scratch_);
-      add_lone_odds(cells, density + rail.log_share, own.offset, own.slope, own.values, signal,
-                    prior_.visible_on({d, line}));
+    std::ranges::fill(correlations, 0);
+    add_combination(correlations, evidence_.probes[d], evidence_.residuals[d], line);
+    add_combination(correlations, evidence_.residuals[across], evidence_.probes[across], line);
+    for (size_t r = 0; r < rails.size(); ++r) {
+      const RailDeviations own = prior_.deviations(rails_[r].mode, {d, line}, scratches[r]);
+      rails[r] = {density + rails_[r].log_share, own.offset, own.slope, own.values.data()};
     }
-    square_and_divide(correlations, strengths, 0);
-    const float* quiet = quiet_[opposite(d)].data();
-    for (size_t j = 0; j < correlations.size(); ++j) {
-      correlations[j] =
-          quiet[j] * std::max(correlations[j] * (1 / loud_score), cells.visible[j] * (1 / kWakingProbability));
-    }
-    if (max_abs(correlations) > 1) {
+    cells.own = evidence_.precision(d, line);
+    cells.crossing = evidence_.drive[across][line];
+    cells.visible = prior_.visible_on({d, line});
+    const QuietSums sums = weigh_quiet_line(cells, thin_[across], crossing);
+    if (sums.loudest >= 0) {
       wake({d, line});
-      wake({opposite(d), arg_max(correlations)});
+      wake({across, sums.loudest});
       continue;
     }
-    const Doubt doubt = close_cells(cells, quiet_[opposite(d)], thin_[opposite(d)], thin_any_);
-    thin_[d].add(line, doubt);
-    thin_visible_ += doubt.faults;
+    std::swap(thin_[across], crossing);
+    thin_[d].add(line, sums.doubt);
+    thin_any_ += sums.any_faults;
+    thin_visible_ += sums.doubt.faults;
   }
 }
 

@@ -1,5 +1,7 @@
 #include "decoders/bayes/kernels.hpp"
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 
 #undef HWY_TARGET_INCLUDE
@@ -7,18 +9,20 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-// These are plain loops, which the compiler vectorises once for each of Highway's targets.
+// Most of these are plain loops, which the compiler vectorises once for each of Highway's targets.
 HWY_BEFORE_NAMESPACE();
 namespace fewread::decoders::HWY_NAMESPACE {
 
+constexpr float kRounder = 0x1.8p23F;  // adding it leaves the nearest whole number in the low bits
+constexpr std::array kExp{0.99992807F, 0.69326099F, 0.24261112F, 0.05517167F};  // 2^f, for f within a half of 0
+
 /// exp(x) within 1e-4, for x held to -80 .. 60 so that sums neither overflow nor turn subnormal.
 HWY_INLINE float bounded_exp(float x) {
-  constexpr float kRounder = 0x1.8p23F;  // adding it leaves the nearest whole number in the low bits
   x = x > -80 ? x : -80;
   x = (x < 60 ? x : 60) * 1.44269504F;
   const float shifted = x + kRounder;
   const float f = x - (shifted - kRounder);
-  const float power = 0.99992807F + f * (0.69326099F + f * (0.24261112F + f * 0.05517167F));
+  const float power = kExp[0] + f * (kExp[1] + f * (kExp[2] + f * kExp[3]));
   return __builtin_bit_cast(
       float, __builtin_bit_cast(std::uint32_t, power) + (__builtin_bit_cast(std::uint32_t, shifted) << 23));
 }
@@ -82,6 +86,102 @@ void lone_odds_kernel(CellOdds& cells, float log_prior, float offset, float slop
   }
 }
 
+/// The cells from `first` on, a vector at a time while they last. Few lines have a cell that stands out, so only a
+/// second pass finds which.
+template <int kRails, bool kFindsLoudest, typename Tag>
+HWY_INLINE void weigh_quiet_cells(Tag tag, const QuietLine& given, const Doubts& before, Doubts& after, size_t& first,
+                                  QuietSums& sums, float& loudness) {
+  namespace hn = hwy::HWY_NAMESPACE;
+  constexpr size_t kLanes = hn::MaxLanes(Tag{});
+  constexpr hn::RebindToSigned<Tag> kWhole;
+  constexpr float kLog2E = 1.44269504F;
+  // Copies, which no store can change.
+  const QuietLine line = given;
+  const size_t size = line.correlations.size();
+  if (first + kLanes > size) return;
+  const size_t rails = kRails > 0 ? kRails : line.rails.size();
+  const std::array<const float*, 3> in{before.faults.data(), before.variance.data(), before.power.data()};
+  const std::array<float*, 3> out{after.faults.data(), after.variance.data(), after.power.data()};
+  const auto all = [&](float value) HWY_ATTR { return hn::Set(tag, value); };
+  auto any_sum = all(0), fault_sum = all(0), variance_sum = all(0), power_sum = all(0), excess = all(0);
+  std::array<LoneRail, std::max(kRails, 1)> kept;
+  std::copy_n(line.rails.begin(), kRails, kept.begin());
+  size_t j = first;
+#pragma GCC unroll 2
+  for (; j + kLanes <= size; j += kLanes) {
+    const auto c = hn::LoadU(tag, &line.correlations[j]);
+    const auto g = hn::MulAdd(all(line.own), hn::LoadU(tag, line.drives + j),
+                              hn::Mul(all(line.crossing), hn::LoadU(tag, line.precisions + j)));
+    const auto linear = hn::Mul(c, all(kLog2E));
+    const auto quadratic = hn::Mul(g, all(-0.5F * kLog2E));
+    auto any = all(0), seen = all(0), squared = all(0);
+#pragma GCC unroll 4
+    for (size_t r = 0; r < rails; ++r) {
+      const LoneRail& rail = kRails > 0 ? kept[r] : line.rails[r];
+      const auto e = hn::MulAdd(all(rail.slope), hn::LoadU(tag, rail.plane + j), all(rail.offset));
+      // As bounded_exp, in powers of two.
+      const auto x = hn::Min(
+          hn::Max(hn::MulAdd(e, hn::MulAdd(e, quadratic, linear), all(kLog2E * rail.log_prior)), all(-80)), all(80));
+      const auto shifted = hn::Add(x, all(kRounder));
+      const auto f = hn::Sub(x, hn::Sub(shifted, all(kRounder)));
+      const auto power =
+          hn::MulAdd(f, hn::MulAdd(f, hn::MulAdd(f, all(kExp[3]), all(kExp[2])), all(kExp[1])), all(kExp[0]));
+      const auto weight =
+          hn::BitCast(tag, hn::Add(hn::BitCast(kWhole, power), hn::ShiftLeft<23>(hn::BitCast(kWhole, shifted))));
+      const auto square = hn::Mul(e, e);
+      const auto counted = hn::IfThenElseZero(hn::Ge(square, all(line.visible * line.visible)), weight);
+      any = hn::Add(any, weight);
+      seen = hn::Add(seen, counted);
+      squared = hn::MulAdd(counted, square, squared);
+    }
+    const auto mask = hn::LoadU(tag, line.mask + j);
+    const auto score = hn::Mul(c, c);
+    excess = hn::Max(excess, hn::Mul(mask, hn::Max(hn::NegMulAdd(all(line.loud_score), g, score),
+                                                   hn::Sub(seen, all(line.loud_odds)))));
+    if constexpr (kFindsLoudest) {
+      const auto ratios = hn::Mul(mask, hn::Max(hn::Div(score, hn::MulAdd(all(line.loud_score), g, all(1e-20F))),
+                                                hn::Div(seen, all(line.loud_odds))));
+      const auto top = hn::MaxOfLanes(tag, ratios);
+      if (hn::GetLane(top) > loudness) {
+        loudness = hn::GetLane(top);
+        sums.loudest = static_cast<int>(j + hn::FindKnownFirstTrue(tag, hn::Eq(ratios, top)));
+      }
+    }
+    const auto scale = hn::Div(mask, hn::Add(any, all(1)));
+    const auto p = hn::Mul(seen, scale);
+    const auto rest = hn::Max(hn::Sub(all(1), p), all(0));
+    const auto variance = hn::Mul(p, rest);
+    const auto power = hn::Mul(hn::Mul(squared, scale), rest);
+    hn::StoreU(hn::Add(hn::LoadU(tag, in[0] + j), p), tag, out[0] + j);
+    hn::StoreU(hn::Add(hn::LoadU(tag, in[1] + j), variance), tag, out[1] + j);
+    hn::StoreU(hn::Add(hn::LoadU(tag, in[2] + j), power), tag, out[2] + j);
+    any_sum = hn::MulAdd(any, scale, any_sum);
+    fault_sum = hn::Add(fault_sum, p);
+    variance_sum = hn::Add(variance_sum, variance);
+    power_sum = hn::Add(power_sum, power);
+  }
+  if constexpr (!kFindsLoudest) {
+    if (!hn::AllTrue(tag, hn::Le(excess, all(0))))
+      return weigh_quiet_cells<0, true>(tag, given, before, after, first, sums, loudness);
+  }
+  first = j;
+  sums.any_faults += hn::GetLane(hn::SumOfLanes(tag, any_sum));
+  sums.doubt.faults += hn::GetLane(hn::SumOfLanes(tag, fault_sum));
+  sums.doubt.variance += hn::GetLane(hn::SumOfLanes(tag, variance_sum));
+  sums.doubt.power += hn::GetLane(hn::SumOfLanes(tag, power_sum));
+}
+
+QuietSums quiet_kernel(const QuietLine& line, const Doubts& before, Doubts& after) {
+  constexpr hwy::HWY_NAMESPACE::ScalableTag<float> kFloats;
+  QuietSums sums;
+  size_t first = 0;
+  float loudness = 1;
+  if (line.rails.size() == 2) weigh_quiet_cells<2, false>(kFloats, line, before, after, first, sums, loudness);
+  weigh_quiet_cells<0, false>(kFloats, line, before, after, first, sums, loudness);
+  weigh_quiet_cells<0, false>(hwy::HWY_NAMESPACE::CappedTag<float, 1>{}, line, before, after, first, sums, loudness);
+  return sums;
+}
+
 Doubt close_kernel(CellOdds& cells, const float* mask, Doubts& crossing, double& any_faults) {
   float* any = cells.any.data();
   float* seen = cells.visible.data();
@@ -124,6 +224,7 @@ HWY_EXPORT(weigh_kernel);
 HWY_EXPORT(exponentials_kernel);
 HWY_EXPORT(odds_kernel);
 HWY_EXPORT(lone_odds_kernel);
+HWY_EXPORT(quiet_kernel);
 HWY_EXPORT(close_kernel);
 
 void CellOdds::reset(size_t cells) {
@@ -146,6 +247,10 @@ void add_odds(CellOdds& cells, std::span<const float> odds, std::span<const floa
 void add_lone_odds(CellOdds& cells, float log_prior, float offset, float slope, std::span<const float> plane,
                    const Signal& signal, float visible) {
   HWY_DYNAMIC_DISPATCH(lone_odds_kernel)(cells, log_prior, offset, slope, plane.data(), signal, visible);
+}
+
+QuietSums weigh_quiet_line(const QuietLine& line, const Doubts& before, Doubts& after) {
+  return HWY_DYNAMIC_DISPATCH(quiet_kernel)(line, before, after);
 }
 
 Doubt close_cells(CellOdds& cells, std::span<const float> mask, Doubts& crossing, double& any_faults) {

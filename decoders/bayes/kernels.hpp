@@ -62,4 +62,37 @@ void add_lone_odds(CellOdds& cells, float log_prior, float offset, float slope, 
 /// own.
 Doubt close_cells(CellOdds& cells, std::span<const float> mask, Doubts& crossing, double& any_faults);
 
+/// The hypotheses e = offset + slope * plane of a line's cells.
+struct LoneRail {
+  float log_prior = 0;
+  float offset = 0;
+  float slope = 0;
+  const float* plane = nullptr;
+};
+
+/// A line whose cells are each weighed as if alone on their lines. Cell j has the strength
+/// own * drives[j] + crossing * precisions[j].
+struct QuietLine {
+  std::span<const LoneRail> rails;
+  std::span<const float> correlations;
+  float own = 0;
+  const float* drives = nullptr;
+  float crossing = 0;
+  const float* precisions = nullptr;
+  const float* mask = nullptr;
+  float visible = 0;
+  float loud_score = 0;  ///< a cell stands out if its correlation^2 / strength is above this,
+  float loud_odds = 0;   ///< or its visible hypotheses' odds are above this
+};
+
+struct QuietSums {
+  Doubt doubt;
+  float any_faults = 0;
+  int loudest = -1;  ///< the cell that stands out most, if any does
+};
+
+/// What add_lone_odds for each rail and then close_cells give, in one pass. `after` gets `before` with the cells'
+/// doubts.
+QuietSums weigh_quiet_line(const QuietLine& line, const Doubts& before, Doubts& after);
+
 }  // namespace fewread::decoders

@@ -5,6 +5,7 @@
 #include "core/interrupt.hpp"
 #include "core/quantities.hpp"
 #include "core/text.hpp"
+#include "gpu/device.hpp"
 #include "health/screen/operands.hpp"
 
 namespace fewread::health {
@@ -198,6 +199,9 @@ void screen_compute(DigitalDevice& device, const ComputePlan& plan, OcpWriter& s
         step.conclude(watch.seconds(), stream);
       } catch (const Unsupported& reason) {
         stream.skip_step(reason.what());
+      } catch (const gpu::UncorrectableMemory& error) {
+        stream.conclude_step(ScreenVerdict::MemoryErrors, error.what());
+        return;  // every later call would fail too
       }
     }
   }

@@ -21,6 +21,8 @@ namespace {
 
 /// The values in a batch's largest buffer: 1.2 GB in fp32, which is 1,024 images of ResNet-9.
 constexpr std::int64_t kBatchValues = std::int64_t{9} << 25;
+/// All the buffers together take a few times as much, so a smaller card has smaller batches.
+constexpr size_t kCardBytesPerValue = 32;
 
 template <typename Body>
 void start(const Body& body) {
@@ -30,14 +32,12 @@ void start(const Body& body) {
 
 /// cuDNN would silently compute in fp32 on an older card.
 void require_tf32() {
-  int major = 0;
-  gpu::check_cuda(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, 0),
-                  "reading the card's generation");
-  if (major < 8)
+  if (gpu::card_properties().major < 8)
     refuse("--precision: tf32 needs an Ampere GPU or a later one, and this is {}. Use fp16 or fp32.", gpu::gpu_name());
 }
 
-/// The size of equal batches. It depends on the network and the image count alone, and so do the results.
+/// The size of equal batches. It depends on the network, the image count and the card's model alone, and so do the
+/// results.
 int batch_size(const Network& network, const AnalogLayers* analog, int images) {
   std::int64_t largest = 1;
   for (size_t index = 0; index < network.layers.size(); ++index) {
@@ -48,7 +48,8 @@ int batch_size(const Network& network, const AnalogLayers* analog, int images) {
     }
     largest = std::max(largest, std::int64_t{layer.positions()} * per_position);
   }
-  const std::int64_t limit = std::clamp<std::int64_t>(kBatchValues / largest, 1, 4096);
+  const auto room = static_cast<std::int64_t>(gpu::card_properties().totalGlobalMem / kCardBytesPerValue);
+  const std::int64_t limit = std::clamp<std::int64_t>(std::min(kBatchValues, room) / largest, 1, 4096);
   const std::int64_t batches = (images + limit - 1) / limit;
   return static_cast<int>((images + batches - 1) / batches);
 }

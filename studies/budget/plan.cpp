@@ -76,6 +76,8 @@ Columns summary_columns() {
   columns.push_back({"sufficient_phases", ColumnType::Real, "the phases of the sufficient condition's reads", 0});
   columns.push_back({"controller_bytes", ColumnType::Real, "that a controller needs for a tile, at least", 0});
   columns.push_back({"controller_operations", ColumnType::Real, "of a tile's check, at least", 0});
+  columns.push_back({"faint_draws", ColumnType::Integer,
+                     "further instances, of which those with a faint fault were checked for escapes"});
   return columns;
 }
 

@@ -30,19 +30,21 @@ double smallest_reliable_size(std::vector<SizedFault> faults) {
   return above < kLeastFaults ? NAN : faults[above - 1].size;
 }
 
-DesignProfile profile_design(const Batch& batch, const TileBank& bank, Executor& executor, Stage stage) {
+DesignProfile profile_design(const Batch& batch, const std::vector<Outcome>& outcomes, const TileBank& bank,
+                             Executor& executor, Stage stage) {
   const int count = batch.condition.faults;
   stage.units = count == 0 ? 0 : std::min(batch.last - batch.first, (kFaultsWanted + count - 1) / count);
   const auto by_instance = executor.map<SizedFault>(stage, [&](size_t i) {
     check_interrupt();
     const Instance instance(bank, batch.condition, batch.first + static_cast<int>(i));
     Answer answer;
-    instance.run(instance.plan(batch.designed), &answer);
+    const bool escaped = outcomes[i].score.escaped();
+    if (escaped) instance.run(instance.plan(batch.designed), &answer);
     std::ranges::sort(answer.map.cells, {}, &Suspect::cell);
     std::vector<SizedFault> faults;
     for (const sim::Fault& fault : instance.visible()) {
       faults.push_back({static_cast<float>(std::abs(fault.deviation) / instance.tile().blueprint().top()),
-                        std::ranges::binary_search(answer.map.cells, fault.cell, {}, &Suspect::cell)});
+                        !escaped || std::ranges::binary_search(answer.map.cells, fault.cell, {}, &Suspect::cell)});
     }
     return faults;
   });

@@ -23,7 +23,8 @@ struct DesignProfile {
 /// It is always the size of a fault that was found. NaN if fewer than 60 faults lie above it.
 double smallest_reliable_size(std::vector<SizedFault> faults);
 
-/// Replays the first instances of a batch, as many as hold 12,000 faults.
-DesignProfile profile_design(const Batch& batch, const TileBank& bank, Executor& executor, Stage stage);
+/// From the first instances of a batch, as many as hold 12,000 faults. Only those with an escape are checked again.
+DesignProfile profile_design(const Batch& batch, const std::vector<Outcome>& outcomes, const TileBank& bank,
+                             Executor& executor, Stage stage);
 
 }  // namespace fewread::studies

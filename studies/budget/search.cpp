@@ -1,4 +1,5 @@
 #include "studies/budget/search.hpp"
+#include <cmath>
 
 namespace fewread::studies {
 namespace {
@@ -22,32 +23,65 @@ std::vector<Question> questions_of(const BudgetPlan& plan, const std::vector<Met
   return questions;
 }
 
-Selection choose(const BudgetPlan& plan, const std::vector<Question>& questions, const Attempt& attempt,
-                 const TileBank& calibration, Executor& executor) {
+/// The faint instances of the calibration split, by condition and limit on escapes.
+using FaintSets = std::map<std::pair<Condition, double>, std::optional<FaintInstances>>;
+
+/// A test draws this many times a plain run's instances, and so makes up for what its smaller plain sample leaves open.
+constexpr int kDrawsPerInstance = 3;
+
+std::vector<Search> searches_of(const BudgetPlan& plan, const std::vector<Question>& questions, const Attempt& attempt,
+                                const TileBank& calibration, FaintSets& faint, Executor& executor) {
   std::vector<Search> searches;
   for (const Question& question : questions) {
-    searches.push_back({.method = question.method,
-                        .conditions = plan.at_each_age(question.condition),
-                        .instances = std::vector<int>(plan.ages().size(), question.instances),
-                        .rung_by_rung = question.method->name == kFullReadout,
-                        .later_runs = 2});  // the test, and the profile
-    question.target.require(searches.back(), attempt);
+    Search& search = searches.emplace_back(Search{.method = question.method,
+                                                  .conditions = plan.at_each_age(question.condition),
+                                                  .instances = std::vector<int>(plan.ages().size(), question.instances),
+                                                  .rung_by_rung = question.method->name == kFullReadout});
+    question.target.require(search, attempt);
+    if (question.target.kind != Target::Kind::Escape) continue;
+    for (const Condition condition : search.conditions) {
+      const auto [place, fresh] = faint.try_emplace({condition, question.target.value});
+      std::optional<FaintInstances>& own = place->second;
+      if (fresh) own = find_faint(calibration, condition, question.target.value, question.instances, executor);
+      search.faint.push_back(own ? &*own : nullptr);
+    }
   }
-  return select_designs(searches, calibration, executor);
+  return searches;
 }
 
-void add_profiles(std::vector<Budget>& budgets, const TileBank& bank, Executor& executor, double share_done) {
-  std::vector<double> seconds{0};  // that the tests took, summed
-  for (const Budget& budget : budgets) {
-    seconds.push_back(seconds.back() + 1e-6);
-    for (const Outcome& outcome : budget.outcomes) seconds.back() += outcome.decoder_seconds;
+/// One design under one condition on the evaluation split.
+struct Test {
+  size_t plain = 0;  ///< among the batches. The faint instances, if any, are the next
+  const FaintInstances* faint = nullptr;
+};
+
+/// The faint instances of the evaluation split, by condition, size and number of draws.
+using TestSets = std::map<std::tuple<Condition, float, int>, FaintInstances>;
+
+/// Adds the batches of a test. It is stratified where calibration showed that this saves checks.
+Test add_test(const Question& asked, const Search& search, size_t age, const Choice& choice, int round,
+              const TileBank& bank, TestSets& sets, std::vector<Batch>& batches, Executor& executor) {
+  const Condition condition = search.conditions[age];
+  const DesignedMethod designed(*asked.method, choice.design, bank, condition);
+  const FaintInstances* seen = search.faint.empty() ? nullptr : search.faint[age];
+  const int first = round * asked.instances;
+  const double share = std::max(choice.plain_share, asked.target.instances_for_false_alarms() / asked.instances);
+  if (seen == nullptr || share + kDrawsPerInstance * seen->share() > 0.8) {
+    batches.push_back({condition, designed, first, first + asked.instances, Scoring::AnswersList});
+    return {batches.size() - 1};
   }
-  const auto share = [&](size_t b) { return 1 - (1 - share_done) * (1 - seconds[b] / seconds.back()); };
-  for (size_t b = 0; b < budgets.size(); ++b) {
-    budgets[b].profile =
-        profile_design(budgets[b].batch, bank, executor,
-                       {.label = "sizing faults", .share_before = share(b), .share_after = share(b + 1)});
-  }
+  const int draws = kDrawsPerInstance * asked.instances;
+  const auto [place, fresh] = sets.try_emplace({condition, seen->size, draws});
+  FaintInstances& faint = place->second;
+  if (fresh) faint = find_faint(bank, condition, seen->size, round, draws, executor);
+  const int plain = static_cast<int>(std::ceil(share * asked.instances / bank.size())) * bank.size();
+  batches.push_back({condition, designed, first, first + plain, Scoring::AnswersList});
+  batches.push_back({.condition = condition,
+                     .designed = designed,
+                     .last = static_cast<int>(faint.numbers.size()),
+                     .scoring = Scoring::AnswersList,
+                     .numbers = &faint.numbers});
+  return {batches.size() - 2, &faint};
 }
 
 }  // namespace
@@ -66,36 +100,40 @@ std::vector<Budget> find_budgets(const BudgetPlan& plan, const std::vector<Metho
                                              {"false_alarms_high"},
                                              {"meets_bar", ColumnType::Boolean}});
   std::vector<Budget> budgets;
-  double share_done = 0;
+  FaintSets faint;
   std::vector<Question> open = questions_of(plan, methods);
   for (int round = 0; round < std::ssize(kAttempts) && !open.empty(); ++round) {
     const Attempt& attempt = kAttempts.at(round);
-    const Selection selection = choose(plan, open, attempt, calibration, executor);
+    const std::vector<Search> searches = searches_of(plan, open, attempt, calibration, faint, executor);
+    const Selection selection = select_designs(searches, calibration, executor);
     Table& trials = extras.try_emplace("calibration", selection.trials.columns()).first->second;
     for (size_t row = 0; row < selection.trials.size(); ++row) trials.add_row(selection.trials.row(row));
 
     std::vector<Batch> batches;
+    std::vector<Test> planned;
+    TestSets sets;
     for (size_t q = 0; q < open.size(); ++q) {
-      const Question& asked = open[q];
-      for (const Condition condition : plan.at_each_age(asked.condition)) {
-        batches.push_back({condition, DesignedMethod(*asked.method, selection.choices[q].design, evaluation, condition),
-                           round * asked.instances, (round + 1) * asked.instances, Scoring::AnswersList});
-      }
+      for (size_t age = 0; age < plan.ages().size(); ++age)
+        planned.push_back(
+            add_test(open[q], searches[q], age, selection.choices[q], round, evaluation, sets, batches, executor));
     }
-    share_done = (1 + selection.share_done) / 2;
     std::vector<std::vector<Outcome>> outcomes =
-        run_batches(batches, evaluation, executor,
-                    {.label = "evaluating", .share_before = selection.share_done, .share_after = share_done});
+        run_batches(batches, evaluation, executor, {.label = "evaluating", .share_before = selection.share_done});
 
     std::vector<Question> again;
     for (size_t q = 0; q < open.size(); ++q) {
       const Question& asked = open[q];
       // The design must pass at every age, so each test keeps the whole of its chance of error.
       std::vector<Budget> by_age;
-      for (size_t b = q * plan.ages().size(); b < (q + 1) * plan.ages().size(); ++b) {
-        const Bounds at_age({batches[b], outcomes[b], evaluation}, attempt.alpha);
-        by_age.push_back(
-            {asked.target, batches[b], std::move(outcomes[b]), attempt, at_age, selection.choices[q].met, {}});
+      for (const auto [b, stratum] : std::span(planned).subspan(q * plan.ages().size(), plan.ages().size())) {
+        Bounds at_age({batches[b], outcomes[b], evaluation}, attempt.alpha);
+        if (stratum != nullptr) {
+          const EscapeRate rate(outcomes[b], *stratum, outcomes[b + 1]);
+          at_age.escape_rate = rate.value();
+          at_age.escape_high = rate.upper_bound(1 - attempt.alpha);
+        }
+        by_age.push_back({asked.target, batches[b], std::move(outcomes[b]), attempt, at_age, selection.choices[q].met,
+                          asked.instances, stratum == nullptr ? 0 : stratum->draws});
       }
       Budget budget = std::move(*std::ranges::max_element(by_age, {}, [&](const Budget& one) {
         return std::tuple(!one.met(), one.evaluation(evaluation).mean_of("phases"), -one.bounds.f1_low);
@@ -113,7 +151,9 @@ std::vector<Budget> find_budgets(const BudgetPlan& plan, const std::vector<Metho
     }
     open = std::move(again);
   }
-  add_profiles(budgets, evaluation, executor, share_done);
+  for (Budget& budget : budgets)
+    budget.profile = profile_design(budget.batch, budget.outcomes, evaluation, executor,
+                                    {.label = "sizing faults", .share_before = 1});
   return budgets;
 }
 

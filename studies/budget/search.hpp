@@ -16,6 +16,8 @@ struct Budget {
   Attempt attempt;
   Bounds bounds;
   bool calibrated = false;  ///< the design met the requirements on the calibration split
+  int planned = 0;          ///< the instances of a plain test
+  int draws = 0;            ///< that were searched for faint faults, beside the outcomes
   DesignProfile profile;
 };
 

@@ -21,7 +21,7 @@ constexpr double kUsualFailure = 0.05;
 /// The design served on the calibration tiles, and its test had too few instances to be likely to show that.
 bool lacks_instances(const Budget& budget) {
   return !budget.met() && budget.calibrated && budget.bounds.undecided <= kMostUndecided &&
-         static_cast<double>(budget.outcomes.size()) < budget.target.instances_needed(budget.batch.condition.faults);
+         budget.planned < budget.target.instances_needed(budget.batch.condition.faults);
 }
 
 /// `fewread probes` makes other probes than a design's unless it is told the family.
@@ -117,7 +117,7 @@ std::vector<Entry> measured_entries(const chip::Costs& chip, const Budget& budge
   return {budget.batch.designed.method->name,
           own.mean_of("reads"),
           own.mean_of("f1"),
-          own.mean_of("escape_rate"),
+          budget.bounds.escape_rate,
           budget.bounds.escape_high,
           budget.met(),
           budget.batch.condition.noise,
@@ -136,7 +136,7 @@ std::vector<Entry> measured_entries(const chip::Costs& chip, const Budget& budge
           budget.outcomes.size(),
           1 - budget.attempt.alpha,
           budget.profile.smallest_deviation,
-          chip.on_any_tile(own.mean_of("escape_rate")),
+          chip.on_any_tile(budget.bounds.escape_rate),
           chip.on_any_tile(budget.bounds.escape_high),
           chip.tiles * own.mean_of("false_alarms")};
 }
@@ -213,7 +213,7 @@ void add_answers(const BudgetPlan& plan, std::span<const Budget> budgets, const 
     row.insert(row.end(), {budget.batch.condition.age.value_or(0),
                            command_for(budget, plan.weights.shape(), plan.setup.believed.inputs), own.mean_of("phases"),
                            own.mean_of("commissioning_reads"), total(full_phases), total(sufficient_phases),
-                           needs.bytes, needs.operations});
+                           needs.bytes, needs.operations, budget.draws});
     result.summary.add_row(row);
     if (plan.weights.network() != nullptr) add_layers(budget, own, result.extras[kLayerTable]);
 

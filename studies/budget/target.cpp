@@ -31,6 +31,7 @@ Bounds::Bounds(const Evaluation& evaluation, double alpha) {
   // Tiles escape at different rates, but each has the same number of instances. Such a sum of unlike trials has
   // lighter tails than the binomial of their mean rate (Hoeffding, Ann. Math. Statist. 27, 1956), so the bound holds.
   const std::vector<double> escapes = evaluation.sample("escape_rate").values;
+  escape_rate = mean(escapes);
   escape_high = binomial_upper_bound(static_cast<double>(std::ranges::count(escapes, 1.0)),
                                      static_cast<double>(escapes.size()), 1 - alpha);
 }
@@ -38,7 +39,11 @@ Bounds::Bounds(const Evaluation& evaluation, double alpha) {
 double Target::instances_needed(int faults) const {
   const double own =
       kind == Kind::Escape ? kEscapesAtLimit / value : 2 * usual_instances(faults) * std::max(1.0, 0.1 / (1 - value));
-  return std::round(std::max(own, max_false_alarms ? kFalseAlarmsAtLimit / *max_false_alarms : 0));
+  return std::round(std::max(own, instances_for_false_alarms()));
+}
+
+double Target::instances_for_false_alarms() const {
+  return max_false_alarms ? kFalseAlarmsAtLimit / *max_false_alarms : 0;
 }
 
 double Target::instances_to_prove() const {

@@ -29,6 +29,7 @@ struct Bounds {
   Bounds(const Evaluation& evaluation, double alpha);
 
   double f1_low;
+  double escape_rate;  ///< the estimate, and no bound
   double escape_high;
   double false_alarms_high;
   double undecided;  ///< the share of tiles, and no bound
@@ -41,6 +42,7 @@ struct Target {
   const char* name() const { return kind == Kind::F1 ? "target-f1" : "max-escape"; }
   /// The instances in each split with which a design that just passes calibration is likely to pass its test.
   double instances_needed(int faults) const;
+  double instances_for_false_alarms() const;
   /// The fewest instances with which the test can be passed at all.
   double instances_to_prove() const;
   /// Sets the requirements and side limits.

@@ -12,7 +12,7 @@ namespace {
 /// Instances on one tile, whose weights then stay in the cache, for all the batches that want them.
 struct Unit {
   const std::vector<size_t>* batches;
-  std::vector<int> instances;
+  std::vector<int> places;
 };
 
 constexpr size_t kLargestUnit = 32;
@@ -23,18 +23,23 @@ constexpr size_t kUnitsWanted = 24;
 std::vector<std::vector<Outcome>> run_batches(const std::vector<Batch>& batches, const TileBank& bank,
                                               Executor& executor, Stage stage) {
   // Ordered with the most faults first, so that the slowest units do not come last.
-  std::map<std::tuple<Condition, int, int>, std::vector<size_t>, std::greater<>> alike;
-  for (size_t b = 0; b < batches.size(); ++b)
-    alike[{batches[b].condition, batches[b].first, batches[b].last}].push_back(b);
+  std::map<std::tuple<Condition, int, int, size_t>, std::vector<size_t>, std::greater<>> alike;
+  for (size_t b = 0; b < batches.size(); ++b) {
+    const size_t list = std::ranges::find(batches, batches[b].numbers, &Batch::numbers) - batches.begin();
+    alike[{batches[b].condition, batches[b].first, batches[b].last, list}].push_back(b);
+  }
 
   std::vector<Unit> units;
   for (const auto& [key, members] : alike) {
-    const auto& [condition, first, last] = key;
-    const size_t size = std::clamp<size_t>((last - first) / kUnitsWanted, 1, kLargestUnit);
-    for (int start = first; start < std::min(last, first + bank.size()); ++start) {
-      for (int instance = start; instance < last; instance += bank.size()) {
-        if (instance == start || units.back().instances.size() == size) units.push_back({&members, {}});
-        units.back().instances.push_back(instance);
+    const Batch& batch = batches[members.front()];
+    const size_t size = std::clamp<size_t>((batch.last - batch.first) / kUnitsWanted, 1, kLargestUnit);
+    std::map<int, std::vector<int>> by_tile;
+    for (int place = batch.first; place < batch.last; ++place)
+      by_tile[batch.number(place) % bank.size()].push_back(place);
+    for (const auto& [tile, places] : by_tile) {
+      for (size_t n = 0; n < places.size(); ++n) {
+        if (n % size == 0) units.push_back({&members, {}});
+        units.back().places.push_back(places[n]);
       }
     }
   }
@@ -42,9 +47,10 @@ std::vector<std::vector<Outcome>> run_batches(const std::vector<Batch>& batches,
   stage.units = units.size();
   const auto results = executor.map<Outcome>(stage, [&](size_t u) {
     std::vector<Outcome> outcomes;
-    for (const int number : units[u].instances) {
+    const Batch& first = batches[units[u].batches->front()];
+    for (const int place : units[u].places) {
       check_interrupt();
-      const Instance instance(bank, batches[units[u].batches->front()].condition, number);
+      const Instance instance(bank, first.condition, first.number(place));
       for (const size_t b : *units[u].batches) {
         decoders::CheckPlan plan = instance.plan(batches[b].designed);
         plan.depth = batches[b].depth;
@@ -59,8 +65,8 @@ std::vector<std::vector<Outcome>> run_batches(const std::vector<Batch>& batches,
   for (const Batch& batch : batches) outcomes.emplace_back(batch.last - batch.first);
   for (size_t u = 0; u < units.size(); ++u) {
     auto result = results[u].begin();
-    for (const int number : units[u].instances) {
-      for (const size_t b : *units[u].batches) outcomes[b][number - batches[b].first] = *result++;
+    for (const int place : units[u].places) {
+      for (const size_t b : *units[u].batches) outcomes[b][place - batches[b].first] = *result++;
     }
   }
   return outcomes;

@@ -15,6 +15,9 @@ struct Batch {
   int last = 0;
   Scoring scoring = Scoring::MethodsList;
   decoders::CheckPlan::Depth depth = decoders::CheckPlan::Depth::Status;
+  const std::vector<int>* numbers = nullptr;  ///< of the instances, if `first` and `last` count along this list
+
+  int number(int place) const { return numbers == nullptr ? place : (*numbers)[place]; }
 };
 
 /// Each batch's outcomes, in order of instance. The stage's units are counted here.

@@ -7,17 +7,19 @@
 #include <set>
 
 #include "core/statistics.hpp"
+#include "studies/trials/design_runs.hpp"
 
 namespace fewread::studies {
 namespace {
 
-constexpr double kStandardErrors = 3;
 constexpr int kLeastLook = 24;
 /// A ladder up to this long is climbed rung by rung, as the paper did. A longer one is bisected.
 constexpr int kShortLadder = 16;
+/// A design that seems to fail runs on only if it costs less than this share of the winner.
+constexpr double kWorthSaving = 0.96;
 /// For the time left: a search runs its instances about this many times over, and a trial takes this long besides its
 /// decoder's time.
-constexpr double kUsualRuns = 2.2;
+constexpr double kUsualRuns = 1.2;
 constexpr double kTrialSeconds = 2e-4;
 
 /// Processor time, from which progress is reckoned. No result depends on it.
@@ -40,45 +42,61 @@ class Searcher {
   Searcher(const Search& search, const TileBank& bank)
       : search_(search),
         ladders_(search.method->ladders(design_context(*search.method, bank, std::ranges::max(search.conditions)))),
-        everything_(search.requirements) {
-    everything_.insert(everything_.end(), search.side_limits.begin(), search.side_limits.end());
-  }
+        runs_(search),
+        required_(search.requirements.size()),
+        everything_(required_ + search.side_limits.size()) {}
 
-  /// The choice, or nothing while the designs in wanted() need more instances.
+  /// The choice, or nothing while some designs need more instances.
   std::optional<Choice> choose() {
     wanted_.clear();
+    grounds_.clear();
     if (ladders_.size() == 1 && ladders_[0].size() == 1) return Choice{ladders_[0][0], true};
     std::vector<std::string> passed;
     std::vector<std::string> within_limits;
+    double cheapest = INFINITY;
     for (const Ladder& ladder : ladders_) {
-      const std::optional<int> rung = lowest_passing_rung(ladder, 0, search_.requirements);
-      if (!rung || *rung == std::ssize(ladder)) continue;
+      const std::optional<int> rung = lowest_passing_rung(ladder, 0, required_, cheapest);
+      if (!rung || *rung == std::ssize(ladder) || runs_.phases(ladder[*rung]) > cheapest) continue;
       passed.push_back(ladder[*rung]);
-      const std::optional<int> higher = lowest_passing_rung(ladder, *rung, everything_);
-      if (higher && *higher < std::ssize(ladder)) within_limits.push_back(ladder[*higher]);
+      const std::optional<int> higher = lowest_passing_rung(ladder, *rung, everything_, cheapest);
+      if (!higher || *higher == std::ssize(ladder) || runs_.phases(ladder[*higher]) > cheapest) continue;
+      within_limits.push_back(ladder[*higher]);
+      cheapest = runs_.phases(ladder[*higher]);
     }
     if (!wanted_.empty()) return std::nullopt;
-    if (passed.empty()) return closest();
-    const auto price = [&](const auto& design) { return std::pair(phases(design), -surplus(design).value); };
-    return Choice{std::ranges::min(within_limits.empty() ? passed : within_limits, {}, price), !within_limits.empty()};
+
+    const auto price = [&](const auto& design) {
+      return std::pair(runs_.phases(design), -runs_.surplus(design, required_).value);
+    };
+    const bool met = !within_limits.empty();
+    const std::string best = passed.empty() ? "" : std::ranges::min(met ? within_limits : passed, {}, price);
+    // The winner comes first: if it fails after all, the cheaper designs need no second look.
+    if (!passed.empty() && !known(best, met ? everything_ : required_)) return std::nullopt;
+    for (const auto& [design, requirements] : grounds_) {
+      if (!met || runs_.phases(design) < kWorthSaving * runs_.phases(best)) known(design, requirements);
+    }
+    if (!wanted_.empty()) return std::nullopt;
+    return passed.empty() ? closest() : Choice{best, met, plain_share(runs_.used_without_faint(best))};
   }
 
   /// Adds the batches of the next round, and where their outcomes belong.
   void request(const TileBank& bank, std::vector<Batch>& batches, std::vector<std::vector<Outcome>*>& homes) {
+    const auto depth = search_.scoring == Scoring::AnswersList ? decoders::CheckPlan::Depth::Status
+                                                               : decoders::CheckPlan::Depth::ListOnly;
     for (const std::string& design : wanted_) {
-      std::vector<std::vector<Outcome>>& runs = outcomes_.try_emplace(design, search_.conditions.size()).first->second;
+      std::vector<DesignRuns::Run>& runs = runs_.of(design);
       for (size_t c = 0; c < runs.size(); ++c) {
-        const int done = static_cast<int>(runs[c].size());
-        const int total = search_.instances[c];
-        if (done == total) continue;
-        batches.push_back({search_.conditions[c],
-                           {*search_.method, design, bank, search_.conditions[c]},
-                           done,
-                           next_look(done, total),
-                           search_.scoring,
-                           search_.scoring == Scoring::AnswersList ? decoders::CheckPlan::Depth::Status
-                                                                   : decoders::CheckPlan::Depth::ListOnly});
-        homes.push_back(&runs[c]);
+        const DesignedMethod designed(*search_.method, design, bank, search_.conditions[c]);
+        const auto add = [&](std::vector<Outcome>& home, int last, const std::vector<int>* numbers) {
+          if (std::ssize(home) >= last) return;
+          batches.push_back(
+              {search_.conditions[c], designed, static_cast<int>(home.size()), last, search_.scoring, depth, numbers});
+          homes.push_back(&home);
+        };
+        const int look = next_look(static_cast<int>(runs[c].plain.size()), c);
+        add(runs[c].plain, look, nullptr);
+        if (const FaintInstances* faint = runs_.faint(c))
+          add(runs[c].faint, std::min(look, static_cast<int>(faint->numbers.size())), &faint->numbers);
       }
     }
   }
@@ -90,105 +108,88 @@ class Searcher {
       double trials = 0;
       double seconds = 0;
       double dearest = kTrialSeconds;
-      for (const auto& [design, runs] : outcomes_) {
-        const double each = kTrialSeconds + mean(measured(runs[c], &Outcome::decoder_seconds));
-        trials += static_cast<double>(runs[c].size());
-        seconds += each * static_cast<double>(runs[c].size());
+      for (const auto& [design, runs] : runs_.all()) {
+        const double each = kTrialSeconds + mean(measured(runs[c].plain, &Outcome::decoder_seconds));
+        trials += static_cast<double>(runs[c].plain.size());
+        seconds += each * static_cast<double>(runs[c].plain.size());
         dearest = std::max(dearest, each);
       }
       double next = 0;
       for (const std::string& design : wanted_) {
-        const int done = outcomes_.contains(design) ? static_cast<int>(outcomes_.at(design)[c].size()) : 0;
-        next += next_look(done, total) - done;
+        const int done = runs_.all().contains(design) ? static_cast<int>(runs_.all().at(design)[c].plain.size()) : 0;
+        next += next_look(done, c) - done;
       }
       const double searching = wanted_.empty() ? 0 : std::max(0.25 * total, kUsualRuns * total - trials - next);
       const double each = trials > 0 ? (seconds / trials + dearest) / 2 : dearest;
       effort.spent += seconds;
       effort.next_round += each * next;
-      effort.later += each * (searching + search_.later_runs * total);
+      effort.later += each * (searching + total);
     }
   }
 
   void record(Table& trials) const {
-    for (const auto& [design, runs] : outcomes_) {
+    for (const auto& [design, runs] : runs_.all()) {
       for (size_t c = 0; c < runs.size(); ++c) {
+        const std::vector<Outcome>& plain = runs[c].plain;
         trials.add_row({search_.method->name, search_.conditions[c].noise, search_.conditions[c].faults,
-                        format_design(search_.method->parse_design(design)), mean(measured(runs[c], &Outcome::reads)),
-                        mean(measured(runs[c], [](const Outcome& outcome) { return outcome.score.f1(); })),
-                        mean(measured(runs[c], [](const Outcome& outcome) { return outcome.score.escaped(); })),
-                        runs[c].size(), mean(measured(runs[c], &Outcome::all_phases))});
+                        format_design(search_.method->parse_design(design)), mean(measured(plain, &Outcome::reads)),
+                        mean(measured(plain, [](const Outcome& outcome) { return outcome.score.f1(); })),
+                        runs_.escape_rate(runs[c], c), plain.size() + runs[c].faint.size(),
+                        mean(measured(plain, &Outcome::all_phases))});
       }
     }
   }
 
  private:
-  static int next_look(int done, int total) {
-    return std::min(total, std::max(2 * done, std::clamp(total / 8, kLeastLook, 4 * kLeastLook)));
+  int next_look(int done, size_t condition) const {
+    const int total = search_.instances[condition];
+    // Beside as many faint instances, half as many plain ones say more.
+    const int most_at_first = runs_.faint(condition) != nullptr ? 2 * kLeastLook : 4 * kLeastLook;
+    return std::min(total, std::max(done + done / 2, std::clamp(total / 8, kLeastLook, most_at_first)));
   }
 
-  double phases(const std::string& design) const {
-    double sum = 0;
-    for (const auto& run : outcomes_.at(design)) sum += mean(measured(run, &Outcome::all_phases));
-    return sum;
-  }
-
-  /// By how much a design beats its tightest requirement, and the range that its remaining instances leave open.
-  Estimate surplus(const std::string& design) const { return surplus(design, search_.requirements); }
-  Estimate surplus(const std::string& design, const std::vector<Requirement>& requirements) const {
-    Estimate least{INFINITY, INFINITY, INFINITY};
-    const auto& runs = outcomes_.at(design);
-    for (size_t c = 0; c < runs.size(); ++c) {
-      const auto count = static_cast<double>(runs[c].size());
-      for (const Requirement& requirement : requirements) {
-        const std::vector<double> merits = measured(runs[c], requirement.merit);
-        const double value = mean(merits) - requirement.least;
-        const double open = count == search_.instances[c]
-                                ? 0
-                                : kStandardErrors * std::hypot(standard_error(merits), requirement.unseen / count);
-        least = {std::min(least.value, value), std::min(least.low, value - open), std::min(least.high, value + open)};
-      }
-    }
-    return least;
-  }
-
-  std::optional<bool> passes(const std::string& design, const std::vector<Requirement>& requirements) {
-    if (outcomes_.contains(design)) {
-      const Estimate estimate = surplus(design, requirements);
-      if (estimate.low >= 0 || estimate.high < 0) return estimate.low >= 0;
-    }
+  /// Whether the design's verdict is sure. If not, it is to run on.
+  bool known(const std::string& design, size_t requirements) {
+    const Estimate estimate = runs_.surplus(design, requirements);
+    if (estimate.low >= 0 || estimate.high < 0) return true;
     wanted_.insert(design);
-    return std::nullopt;
+    return false;
   }
 
-  /// The ladder's length if no rung from `first` up passes.
-  std::optional<int> lowest_passing_rung(const Ladder& ladder, int first,
-                                         const std::vector<Requirement>& requirements) {
+  /// By the instances so far. A rung that costs more than `cheapest` cannot win, and ends the search as if it passed.
+  /// Gives the ladder's length if no rung from `first` up passes, and nothing if it meets a design that has not run.
+  std::optional<int> lowest_passing_rung(const Ladder& ladder, int first, size_t requirements, double cheapest) {
     const int rungs = static_cast<int>(ladder.size());
+    const bool bisects = rungs > kShortLadder && !search_.rung_by_rung;
     int failed = first - 1;
     int passed = rungs;
     while (failed + 1 < passed) {
       int rung = failed + 1;
-      if (rungs > kShortLadder && !search_.rung_by_rung)
-        rung = passed < rungs ? (failed + passed) / 2 : std::min(rungs - 1, 2 * (failed + 1) - first);
-      const std::optional<bool> verdict = passes(ladder[rung], requirements);
-      if (!verdict) return std::nullopt;
-      (*verdict ? passed : failed) = rung;
+      if (bisects) rung = passed < rungs ? (failed + passed) / 2 : std::min(rungs - 1, 2 * (failed + 1) - first);
+      if (!runs_.all().contains(ladder[rung])) {
+        wanted_.insert(ladder[rung]);
+        return std::nullopt;
+      }
+      const bool ends = runs_.phases(ladder[rung]) > cheapest || runs_.surplus(ladder[rung], requirements).value >= 0;
+      // Dearer rungs are tried only once this one has surely failed, since they cost the most.
+      if (!ends && passed == rungs && !known(ladder[rung], requirements)) return std::nullopt;
+      (ends ? passed : failed) = rung;
     }
+    if (failed >= first) grounds_.emplace(ladder[failed], requirements);
     return passed;
   }
 
   /// The design that does best on the first requirement, which is the target. Runs on until one is two standard errors
   /// ahead of every other, or its rivals have run in full.
   std::optional<Choice> closest() {
-    const std::vector<Requirement> target{search_.requirements.front()};
     const auto merit = [&](const auto& entry) {
-      return std::pair(surplus(entry.first, target).value, -phases(entry.first));
+      return std::pair(runs_.surplus(entry.first, 1).value, -runs_.phases(entry.first));
     };
-    const std::string& best = std::ranges::max_element(outcomes_, {}, merit)->first;
-    const Estimate leader = surplus(best, target);
+    const std::string& best = std::ranges::max_element(runs_.all(), {}, merit)->first;
+    const Estimate leader = runs_.surplus(best, 1);
     bool contested = false;
-    for (const auto& [design, runs] : outcomes_) {
-      const Estimate estimate = surplus(design, target);
+    for (const auto& [design, runs] : runs_.all()) {
+      const Estimate estimate = runs_.surplus(design, 1);
       const double open = std::hypot(estimate.high - estimate.value, leader.value - leader.low);
       if (design == best || estimate.value + open * 2 / kStandardErrors < leader.value) continue;
       contested = true;
@@ -200,9 +201,12 @@ class Searcher {
 
   const Search& search_;
   std::vector<Ladder> ladders_;
-  std::vector<Requirement> everything_;                                ///< the requirements and the side limits
-  std::map<std::string, std::vector<std::vector<Outcome>>> outcomes_;  ///< by design, then by condition
-  std::set<std::string> wanted_;                                       ///< several ladders may hold one design
+  DesignRuns runs_;
+  size_t required_;               ///< the number of requirements
+  size_t everything_;             ///< and with the side limits
+  std::set<std::string> wanted_;  ///< several ladders may hold one design
+  std::set<std::pair<std::string, size_t>>
+      grounds_;  ///< the failures that the choice rests on, with their requirements
 };
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/table.hpp"
-#include "studies/trials/batch.hpp"
+#include "studies/trials/faint.hpp"
 
 namespace fewread::studies {
 
@@ -26,17 +26,19 @@ struct Search {
   std::vector<Condition> conditions;
   std::vector<int> instances;  ///< for each condition
   std::vector<Requirement> requirements;
+  /// For each condition, or empty. With them, the first requirement is a limit on escapes.
+  std::vector<const FaintInstances*> faint;
   /// Requirements that more reads may break, such as a limit on false alarms. They are sought from the cheapest design
   /// that meets the others upwards, and that design is the closest if none meets them.
   std::vector<Requirement> side_limits;
   Scoring scoring = Scoring::MethodsList;  ///< under which no check is reviewed, so no outcome is undecided
   bool rung_by_rung = false;               ///< never bisect, for a ladder whose rungs do not each improve on the last
-  int later_runs = 1;  ///< how often the caller then runs the chosen design on as many instances, for the time left
 };
 
 struct Choice {
   std::string design;
-  bool met = false;  ///< otherwise this is the design that came closest
+  bool met = false;        ///< otherwise this is the design that came closest
+  double plain_share = 1;  ///< of a plain run's instances, those that this design needs beside the faint ones
 };
 
 struct Selection {
@@ -46,7 +48,8 @@ struct Selection {
 };
 
 /// For each search, the design with the fewest mean phases that meets the requirements, or else the closest.
-/// A design runs on a few dozen instances, then on twice as many, until it is three standard errors from a decision.
+/// Each design that the search meets runs on a few dozen instances. Only those on which the choice rests run on, until
+/// their remaining instances could hardly change their verdict.
 Selection select_designs(const std::vector<Search>& searches, const TileBank& calibration, Executor& executor);
 
 }  // namespace fewread::studies

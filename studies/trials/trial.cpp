@@ -111,6 +111,12 @@ Instance::Instance(const TileBank& bank, Condition condition, int number)
   visible_ = visible_faults(tile_.faults(), setup_.visible * tile_.blueprint().top());
 }
 
+float Instance::faintest() const {
+  double least = INFINITY;
+  for (const sim::Fault& fault : visible_) least = std::min<double>(least, std::abs(fault.deviation));
+  return static_cast<float>(least / tile_.blueprint().top());
+}
+
 decoders::CheckPlan Instance::plan(const DesignedMethod& designed) const {
   decoders::CheckPlan plan = setup_.check_plan();
   plan.method = designed.method;
@@ -142,7 +148,8 @@ Outcome Instance::run(const decoders::CheckPlan& plan, Answer* whole, Scoring sc
                   .status = answer.map.status(),
                   .coverage = std::isnan(answer.coverage) ? 0 : std::round(answer.coverage * 1e3) / 1e3,
                   .scored_share = stuck == 0 ? 1 : static_cast<double>(visible_.size()) / static_cast<double>(stuck),
-                  .decoder_seconds = answer.decoder_seconds};
+                  .decoder_seconds = answer.decoder_seconds,
+                  .faintest = faintest()};
   const FaultMap listed = scoring == Scoring::MethodsList ? answer.as_the_method_listed() : answer.map;
   if (plan.method->names_rows) {
     outcome.score = score_rows(listed, visible_, reference.top());

@@ -91,6 +91,7 @@ struct Outcome {
   double coverage = 0;         ///< to three places, which is more than its sample of faults gives
   double scored_share = 1;     ///< of the stuck cells, those that are visible
   double decoder_seconds = 0;  ///< outside the Reader
+  double faintest = 0;         ///< as Instance::faintest
 
   double all_phases() const { return phases.forward + phases.transposed; }
 };
@@ -108,6 +109,9 @@ class Instance {
 
   const sim::Tile& tile() const { return tile_; }
   const std::vector<sim::Fault>& visible() const { return visible_; }
+
+  /// The least deviation of those, as a share of the largest weight; infinite without any.
+  float faintest() const;
 
   Stream stream() const { return stream_; }
   const chip::Blueprint& believed() const { return believed_; }

@@ -80,6 +80,16 @@ def fewread(binary, tmp_path):
     return Command(binary, tmp_path)
 
 
+@pytest.fixture
+def stand_in(binary, tmp_path, monkeypatch):
+    """The command whose CUDA libraries are the stand-ins of tests/stand_in."""
+    folder = binary.parent / "stand-in"
+    if not (folder / "fewread").is_file():
+        pytest.skip("the stand-ins need the headers of the CUDA toolkit and of cuDNN")
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(folder), prepend=":")
+    return Command(folder / "fewread", tmp_path)
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of reference data beside the repository."""

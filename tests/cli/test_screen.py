@@ -22,9 +22,11 @@ def measured(path, name):
     return [body["value"] for body in bodies(path, "measurement") if body["name"] == name]
 
 
-@pytest.fixture(params=["cpu", "cuda"])
+@pytest.fixture(params=["cpu", "cuda", "stand-in"])
 def backend(request, fewread):
-    flags = ("--backend", request.param)
+    flags = ("--backend", "cpu" if request.param == "cpu" else "cuda")
+    if request.param == "stand-in":
+        fewread.binary = request.getfixturevalue("stand_in").binary
     if request.param == "cuda" and (tried := fewread("screen", "memory", *SMALL["memory"], *flags)).returncode == 2:
         pytest.skip(tried.stderr)
     return flags
@@ -40,10 +42,11 @@ def screen(fewread, tmp_path):
 
 
 @pytest.fixture
-def interrupt(binary, tmp_path):
+def interrupt(fewread, tmp_path):
     def run(*flags, stop=signal.SIGINT):
         path = tmp_path / "stopped.jsonl"
-        with subprocess.Popen([binary, "screen", *map(str, flags), "--out", path], stderr=subprocess.PIPE) as process:
+        command = [fewread.binary, "screen", *map(str, flags), "--out", path]
+        with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
             while process.poll() is None and not (path.exists() and "testStepStart" in path.read_text()):
                 time.sleep(0.01)
             process.send_signal(stop)

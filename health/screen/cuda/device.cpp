@@ -17,7 +17,6 @@ namespace {
 class CudaDevice final : public DigitalDevice {
  public:
   explicit CudaDevice(int threads) : threads_(threads) {
-    gpu::check_cuda(cudaGetDeviceProperties(&card_, 0), "reading the card's properties");
     tally_.reserve<cuda::Tally>(1);  // before a sweep takes all the memory that is left
   }
 
@@ -127,7 +126,7 @@ class CudaDevice final : public DigitalDevice {
   }
 
   int threads_;
-  cudaDeviceProp card_{};
+  cudaDeviceProp card_ = gpu::card_properties();
   gpu::DeviceBuffer tally_;
   std::optional<gpu::Cublas> cublas_;
 };
