@@ -26,8 +26,22 @@ TileRanges::TileRanges(const Converters& converters, const Inputs& inputs, const
   adc = Quantiser::of(converters.adc_bits, full_scale);
 }
 
+void quantise(std::span<float> values, Quantiser converter) {
+  if (converter.top == 0) return;
+  // Adding and taking away 1.5 * 2^23 rounds as rintf does, and unlike it runs in any processor's vector instructions.
+  constexpr float kRounder = 0x1.8p23F;
+  const auto [limit, step, top] = converter;
+  if (top > kRounder / 4) {
+    std::ranges::transform(values, values.begin(), converter);
+    return;
+  }
+  for (float& value : values) value = std::max(value / step, -top);
+  for (float& value : values) value = std::min(value, top);
+  for (float& value : values) value = (value + kRounder - kRounder) / top * limit;
+}
+
 Matrix TileRanges::applied(Matrix probes) const {
-  if (dac.top > 0) std::ranges::transform(probes.values(), probes.values().begin(), dac);
+  quantise(probes.values(), dac);
   return probes;
 }
 

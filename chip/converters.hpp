@@ -41,4 +41,7 @@ struct TileRanges {
   float full_scale = 0;  ///< the ADC's range, also where it has offsets and does not round
 };
 
+/// The converter on each value, in place.
+void quantise(std::span<float> values, Quantiser converter);
+
 }  // namespace fewread::chip

@@ -9,7 +9,8 @@ namespace fewread::chip {
 
 float CellLayout::target(int plane, float weight) const {
   if (encoding == Encoding::Offset) return weight;
-  return std::max(0.0F, plane == 0 ? weight : -weight);
+  // max(0, +-weight), without a branch on the weight's sign.
+  return (std::abs(weight) + (plane == 0 ? weight : -weight)) / 2;
 }
 
 float CellLayout::scale(int plane, int index) const {

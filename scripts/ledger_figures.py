@@ -275,6 +275,67 @@ def presets(runs: Runs) -> str:
     return table((f"Chip ({run.label})", "Method", "F1", "Phases", "Time for a tile", "Energy for the chip"), rows)
 
 
+def day_one(runs: Runs) -> str:
+    rows = []
+    for network, name in (
+        ("GPT-2, perplexity", "day-one-gpt2-v2"),
+        ("ResNet-18, accuracy", "day-one-resnet18-v2"),
+        ("DistilBERT, accuracy", "day-one-distilbert-v2"),
+    ):
+        for n, row in enumerate(runs[name].rows()):
+            stuck = float(row.get("initial_density", 0.1))
+            scores = (f"{float(row[column]):.2f}" for column in ("score_digital", "score_programmed", "score"))
+            title = "" if n else f"{network} ({runs[name].label})"
+            rows.append((title, f"{stuck:.0%}", row["patch_limit"], *scores, score_loss(row)))
+    return table(("Network", "Stuck", "Patches", "Digital", "Fault-free chip", "Repaired chip", "Loss"), rows)
+
+
+def score_loss(row: Row) -> str:
+    return with_interval(*(float(row[f"score_loss{end}"]) for end in ("", "_low", "_high")))
+
+
+def network_year(runs: Runs) -> str:
+    tended, untended = ([runs[f"year-{name}{kind}-v2"] for name in ("gpt2", "resnet18")] for kind in ("", "-untended"))
+
+    def entries(pair: list[Run], method: str) -> list[str]:
+        ends = [run.rows(method=method, wave=12)[0] for run in pair]
+        return [f"{float(ends[0]['reads']):.0f}", *(f"{float(end['score']):.1f}, {score_loss(end)}" for end in ends)]
+
+    first = [run.rows()[-1] for run in tended]
+    rows = [
+        [title, "", *(f"{float(row[column]):.1f}" for row in first)]
+        for title, column in (("the digital model", "score_digital"), ("the new chip", "score_programmed"))
+    ]
+    rows.append([f"no care ({', '.join(run.label for run in untended)})", *entries(untended, "none")])
+    names = {"none": "correction alone", "bayes": "`bayes`", "full-readout": "full readout", "oracle": "the oracle"}
+    rows += [[title, *entries(tended, method)] for method, title in names.items()]
+    return table(
+        ("After a year", "Reads a check", f"GPT-2 ({tended[0].label})", f"ResNet-18 ({tended[1].label})"), rows
+    )
+
+
+def watching(runs: Runs) -> str:
+    run = runs["watch-equal-energy"]
+    last = {(row["interval_seconds"], row["method"]): row for row in run.rows()}
+    rows = [
+        (
+            f"{float(seconds) / 3600:.0f}",
+            f"`{method}`",
+            f"{1e9 * float(row['chip_watts']):.2f}",
+            f"{float(row['faults_live']):.3f}",
+            f"{float(row['controller_bytes']) / 1000:.0f}",
+        )
+        for (seconds, method), row in sorted(last.items(), key=lambda entry: float(entry[0][0]))
+    ]
+    return table(
+        ("Hours between checks", f"Method ({run.label})", "Power, nW", "Live faults a tile", "Memory, KB"), rows
+    )
+
+
+def day_one_gpt2(column: str) -> Callable[[Runs], str]:
+    return lambda runs: f"{runs['day-one-gpt2-v2'].value(column, initial_density=0.01, patch_limit=256):.1f}"
+
+
 def figure(name: str, column: str, method: str, form: str) -> Callable[[Runs], str]:
     return lambda runs: format(runs[name].value(column, method=method), form)
 
@@ -305,6 +366,13 @@ FIGURES: dict[str, Callable[[Runs], str]] = {
     "scenarios": scenarios,
     "waves": waves,
     "year": year,
+    "day-one": day_one,
+    "gpt2-repaired": day_one_gpt2("score"),
+    "gpt2-digital": day_one_gpt2("score_digital"),
+    "network-year": network_year,
+    "gpt2-year": lambda runs: f"{runs['year-gpt2-v2'].value('score', method='bayes', wave=12):.1f}",
+    "gpt2-untended": lambda runs: f"{runs['year-gpt2-untended-v2'].value('score', wave=12):,.0f}",
+    "watching": watching,
 }
 
 

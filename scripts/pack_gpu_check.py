@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Packs fewread, its libraries, a network and a few hundred images, for a check on a machine with a GPU and no network."""
+"""Packs fewread, its libraries, a ResNet-9 and a few hundred images, for a check on an offline machine with a GPU."""
 
 import argparse
 import random

@@ -33,7 +33,8 @@ void convert(std::span<float> outputs, std::span<const float> drive, const Tile&
     noise.stream.child(noise.first + repeat).fill_normal(read);
     for (size_t i = 0; i < read.size(); ++i) read[i] = outputs[i] + deviation * read[i];
     pass_channels(read);
-    for (size_t i = 0; i < read.size(); ++i) sums[i] += adc(read[i]);
+    chip::quantise(read, adc);
+    for (size_t i = 0; i < read.size(); ++i) sums[i] += read[i];
   }
   for (size_t i = 0; i < sums.size(); ++i) outputs[i] = static_cast<float>(sums[i] / order.repeats);
 }

@@ -17,9 +17,10 @@ namespace {
 std::vector<double> quiet_variances(const Matrix& reads, const std::vector<float>& weights, double least) {
   std::vector<double> variances(reads.rows(), least);
   const double quiet_lines = std::reduce(weights.begin(), weights.end(), 0.0);
+  std::vector<float> weighted(weights.size());
   for (int p = 0; p < reads.rows(); ++p) {
-    for (int line = 0; line < reads.cols(); ++line)
-      variances[p] += weights[line] * reads(p, line) * reads(p, line) / quiet_lines;
+    std::ranges::transform(reads.row(p), weights, weighted.begin(), std::multiplies<>());
+    variances[p] += dot(weighted, reads.row(p)) / quiet_lines;
   }
   return variances;
 }
@@ -52,7 +53,7 @@ double beyond_one_cell(const Matrix& probes, const Matrix& residuals, int line, 
 }
 
 bool stuck_on_one_rail(const Matrix& probes, const Matrix& residuals, Line line, const std::vector<double>& variances,
-                       const Prior& prior) {
+                       const std::vector<double>& sums, const Prior& prior) {
   if (probes.rows() < kLeastReadsOfLine - 1) return false;
   const CellModel& model = prior.reference->cells();
   std::vector<float> scratch;
@@ -62,8 +63,8 @@ bool stuck_on_one_rail(const Matrix& probes, const Matrix& residuals, Line line,
     double after = 0;
     const RailDeviations rail = prior.deviations(mode, line, scratch);
     for (int p = 0; p < probes.rows(); ++p) {
-      const double sum = std::reduce(probes.row(p).begin(), probes.row(p).end());
-      const double stuck = prior.reference->top() * (rail.offset * sum + rail.slope * dot(probes.row(p), rail.values));
+      const double stuck =
+          prior.reference->top() * (rail.offset * sums[p] + rail.slope * dot(probes.row(p), rail.values));
       before += std::pow(residuals(p, line.index), 2) / variances[p];
       after += std::pow(residuals(p, line.index) - stuck, 2) / variances[p];
     }
@@ -81,6 +82,8 @@ void find_dead_lines(const Probes& probes, const Both<Matrix>& residuals, const 
     const Matrix& reads = residuals[d];
     if (reads.rows() == 0) continue;
     const std::vector<double> variances = quiet_variances(reads, weights[d], std::pow(1e-3 * top, 2));
+    std::vector<double> sums(reads.rows());
+    for (int p = 0; p < reads.rows(); ++p) sums[p] = std::reduce(probes[d].row(p).begin(), probes[d].row(p).end());
     for (int index = 0; index < reads.cols(); ++index) {
       const Line line{d, index};
       if (weights[d][index] > 0 || std::ranges::count(dead, line) > 0) continue;
@@ -94,7 +97,8 @@ void find_dead_lines(const Probes& probes, const Both<Matrix>& residuals, const 
         huge = huge || own > std::max(std::pow(kHugeOutput * top, 2), 36 * variances[p]);
       }
       if (loudness < kLoudness) continue;
-      if (huge || square > kHugeMeanSquare * top * top || stuck_on_one_rail(probes[d], reads, line, variances, prior))
+      if (huge || square > kHugeMeanSquare * top * top ||
+          stuck_on_one_rail(probes[d], reads, line, variances, sums, prior))
         dead.push_back(line);
     }
   }

@@ -85,6 +85,27 @@ Estimate DesignRuns::surplus(const std::string& design, size_t requirements) con
   return least;
 }
 
+size_t DesignRuns::instances(const std::string& design) const {
+  size_t count = 0;
+  for (const Run& run : runs_.at(design)) count += run.plain.size();
+  return count;
+}
+
+bool DesignRuns::may_beat(const std::string& rival, const std::string& leader) const {
+  const Requirement& target = requirement(0);
+  const double allowed = target.least > 0 ? 1 - target.least : -target.least;
+  if (surplus(rival, 1).high < surplus(leader, 1).low) return false;
+  for (size_t c = 0; c < search_.conditions.size(); ++c) {
+    const std::vector<Outcome>& own = runs_.at(rival)[c].plain;
+    const std::vector<Outcome>& other = runs_.at(leader)[c].plain;
+    std::vector<double> leads(std::min(own.size(), other.size()));
+    for (size_t n = 0; n < leads.size(); ++n) leads[n] = target.merit(own[n]) - target.merit(other[n]);
+    const double error = error_within(leads, target.unseen, search_.instances[c]);
+    if (error > 0 && mean(leads) + 2 * error > 0.1 * allowed) return true;
+  }
+  return false;
+}
+
 double DesignRuns::escape_rate(const Run& run, size_t condition) const {
   if (faint(condition) != nullptr) return std::abs(stratified_mean(run, condition).value);
   return mean(each<double>(run.plain, [](const Outcome& outcome) { return outcome.score.escaped(); }));

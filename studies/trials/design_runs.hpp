@@ -33,6 +33,9 @@ class DesignRuns {
   /// By how much a design beats the tightest of the first `requirements` of the search, its side limits after them. The
   /// range is that in which this figure will end, once all the instances have run.
   Estimate surplus(const std::string& design, size_t requirements) const;
+  size_t instances(const std::string& design) const;
+  /// Whether more instances may show `rival` ahead on the target, by more than a tenth of the loss that it allows.
+  bool may_beat(const std::string& rival, const std::string& leader) const;
   double escape_rate(const Run& run, size_t condition) const;
   /// The share of the allowance that escapes without a faint fault use, in the worst condition.
   double used_without_faint(const std::string& design) const;

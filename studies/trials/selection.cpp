@@ -16,7 +16,7 @@ constexpr int kLeastLook = 24;
 /// A ladder up to this long is climbed rung by rung, as the paper did. A longer one is bisected.
 constexpr int kShortLadder = 16;
 /// A design that seems to fail runs on only if it costs less than this share of the winner.
-constexpr double kWorthSaving = 0.96;
+constexpr double kWorthSaving = 0.97;
 /// For the time left: a search runs its instances about this many times over, and a trial takes this long besides its
 /// decoder's time.
 constexpr double kUsualRuns = 1.2;
@@ -179,23 +179,17 @@ class Searcher {
     return passed;
   }
 
-  /// The design that does best on the first requirement, which is the target. Runs on until one is two standard errors
-  /// ahead of every other, or its rivals have run in full.
+  /// The design that does best on the first requirement, which is the target. A rival runs on while it may yet be
+  /// clearly better.
   std::optional<Choice> closest() {
     const auto merit = [&](const auto& entry) {
       return std::pair(runs_.surplus(entry.first, 1).value, -runs_.phases(entry.first));
     };
     const std::string& best = std::ranges::max_element(runs_.all(), {}, merit)->first;
-    const Estimate leader = runs_.surplus(best, 1);
-    bool contested = false;
     for (const auto& [design, runs] : runs_.all()) {
-      const Estimate estimate = runs_.surplus(design, 1);
-      const double open = std::hypot(estimate.high - estimate.value, leader.value - leader.low);
-      if (design == best || estimate.value + open * 2 / kStandardErrors < leader.value) continue;
-      contested = true;
-      if (estimate.high > estimate.low) wanted_.insert(design);
+      if (design == best || !runs_.may_beat(design, best)) continue;
+      wanted_.insert(runs_.instances(design) <= runs_.instances(best) ? design : best);
     }
-    if (contested && leader.high > leader.low) wanted_.insert(best);
     return wanted_.empty() ? std::optional(Choice{best, false}) : std::nullopt;
   }
 
