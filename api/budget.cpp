@@ -212,8 +212,7 @@ Verb budget_verb(const std::vector<Method>& methods) {
                     "fewread budget --chip isaac --methods bayes",
                     "fewread budget --model my-model --task images --data images --chip hermes --margin 2",
                     "fewread budget --methods bayes --density 0.01%,0.03%,0.1% --target-f1 0.95 --out sweep",
-                    "fewread budget --forward-only --tiles 4000 --read-time 100ns --read-energy 2nJ "
-                    "--signed-phases 2 --check-interval 1s"},
+                    "fewread budget --forward-only --tiles 4000 --read-time 100ns --check-interval 1s"},
        .study = budget_study(methods)});
   verb.study.upgrade = [](Settings& settings, const TextMap& registered) {
     if (!registered.contains("one-age") && settings.number("age") > 0) settings.set("one-age", "true", "the ledger");

@@ -11,7 +11,7 @@ set(fewread_requirements
     "cmake      | ZLIB                                    | zlib1g-dev                                | zlib"
     "cmake      | PkgConfig                               | pkg-config                                | pkg-config"
     "pkg-config | Highway libhwy                          | libhwy-dev                                | libhwy"
-    "pkg-config | Matio matio                             | libmatio-dev                              | libmatio"
+    "library    | Matio matio.h matio                     | libmatio-dev                              | libmatio"
     "pkg-config | Utf8 libutf8proc                        | libutf8proc-dev                           | libutf8proc"
     "pkg-config | Yaml yaml-cpp                           | libyaml-cpp-dev                           | yaml-cpp"
     "pkg-config | Zip libzip                              | libzip-dev                                | libzip")
@@ -81,6 +81,16 @@ macro(fewread_find_libraries)
     fewread_read_row("${row}")
     if(row_finder STREQUAL "cmake")
       find_package(${row_name} QUIET ${row_arguments})
+    elseif(row_finder STREQUAL "library")  # where pkg-config cannot serve: conda-forge has no hdf5.pc, which matio.pc needs
+      list(POP_FRONT row_arguments row_header)
+      find_path(${row_name}_INCLUDE_DIR ${row_header})
+      find_library(${row_name}_LIBRARY ${row_arguments})
+      if(${row_name}_INCLUDE_DIR AND ${row_name}_LIBRARY)
+        set(${row_name}_FOUND ON)
+        add_library(${row_name}::${row_name} UNKNOWN IMPORTED)
+        set_target_properties(${row_name}::${row_name} PROPERTIES IMPORTED_LOCATION ${${row_name}_LIBRARY}
+                                                                  INTERFACE_INCLUDE_DIRECTORIES ${${row_name}_INCLUDE_DIR})
+      endif()
     elseif(PkgConfig_FOUND)
       pkg_check_modules(${row_name} QUIET IMPORTED_TARGET ${row_arguments})
     endif()

@@ -1,3 +1,3 @@
 fewread_folder(io PUBLIC fewread_core PRIVATE Boost::headers hdf5::hdf5 nlohmann_json::nlohmann_json OpenSSL::Crypto
-                                              PkgConfig::Matio PkgConfig::Yaml PkgConfig::Zip pugixml::pugixml
+                                              Matio::Matio PkgConfig::Yaml PkgConfig::Zip pugixml::pugixml
                                               ZLIB::ZLIB ${CMAKE_DL_LIBS})

@@ -59,7 +59,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as place:
         folder = Path(place, "gpu-check")
         copy_program(args.binary, folder)
-        for name in [*FILES, *(path.relative_to(ROOT) for path in (ROOT / "data").rglob("*.yaml"))]:
+        for name in [*FILES, *(str(path.relative_to(ROOT)) for path in (ROOT / "data").rglob("*.yaml"))]:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, folder / name)
         shutil.copy(ROOT / "scripts" / "gpu_check.py", folder / "check.py")

@@ -3,11 +3,24 @@
 #include <algorithm>
 #include <cmath>
 #include "core/statistics.hpp"
+#include "decoders/bayes/read_log.hpp"
 #include "decoders/learning/learned_reference.hpp"
 #include "decoders/learning/learner.hpp"
 
 namespace fewread::decoders {
 namespace {
+
+/// Where the whole tile has a gain or a shift, as after drift, `residuals` become those that are left beside it.
+void take_out_level(const Readings& readings, const Both<Matrix>& expected, const Reference& reference,
+                    const Noise& noise, Both<Matrix>& residuals) {
+  ReadLog log(reference);
+  log.add(readings, expected);
+  Prior level{.reference = &reference};
+  LineWeights weights;
+  for (const Direction d : kDirections) weights[d].assign(reference.shape().outputs(d), 1);
+  Both<Matrix> left = log.refit_level(level, weights, noise);
+  if (level.gain != 1 || level.shift != 0) residuals = std::move(left);
+}
 
 class Solving final : public FixedDecoder {
  public:
@@ -32,7 +45,11 @@ class Solving final : public FixedDecoder {
   FaultMap solve(const Readings& readings, const Both<Matrix>& expected, const Reference& reference,
                  const Request& request) const {
     Both<Matrix> residuals = residuals_of(readings, expected);
-    const Noise noise = request.noise ? *request.noise : noise_of_residuals(readings.probes, residuals, reference);
+    const auto noise_now = [&] {
+      return request.noise ? *request.noise : noise_of_residuals(readings.probes, residuals, reference);
+    };
+    if (learns_chip_) take_out_level(readings, expected, reference, noise_now(), residuals);
+    const Noise noise = noise_now();
     FaultMap map = solver_(weigh(readings.probes, std::move(residuals), noise, reference), reference, request);
     for (auto* suspects : {&map.cells, &map.doubtful}) {
       for (Suspect& suspect : *suspects) suspect.deviation *= reference.top();

@@ -4,6 +4,9 @@
 namespace fewread::studies {
 namespace {
 
+/// Of the time, for progress.
+constexpr double kShareBeforeProfiles = 0.98;
+
 struct Question {
   size_t place;  ///< among the answers
   const Method* method;
@@ -118,7 +121,10 @@ std::vector<Budget> find_budgets(const BudgetPlan& plan, const std::vector<Metho
             add_test(open[q], searches[q], age, selection.choices[q], round, evaluation, sets, batches, executor));
     }
     std::vector<std::vector<Outcome>> outcomes =
-        run_batches(batches, evaluation, executor, {.label = "evaluating", .share_before = selection.share_done});
+        run_batches(batches, evaluation, executor,
+                    {.label = "evaluating",
+                     .share_before = kShareBeforeProfiles * selection.share_done,
+                     .share_after = kShareBeforeProfiles});
 
     std::vector<Question> again;
     for (size_t q = 0; q < open.size(); ++q) {
@@ -153,7 +159,7 @@ std::vector<Budget> find_budgets(const BudgetPlan& plan, const std::vector<Metho
   }
   for (Budget& budget : budgets)
     budget.profile = profile_design(budget.batch, budget.outcomes, evaluation, executor,
-                                    {.label = "sizing faults", .share_before = 1});
+                                    {.label = "sizing faults", .share_before = kShareBeforeProfiles});
   return budgets;
 }
 

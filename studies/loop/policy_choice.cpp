@@ -84,6 +84,10 @@ std::string advice(const LoopPlan& plan, const Policy& policy) {
 
 WorstLoss worst_loss(const LoopPlan& plan, const Policy& policy, const ChipLife& life) {
   std::optional<WorstLoss> worst;
+  // Any policy may be recommended, so they share the 5% chance that an upper bound fails.
+  const auto candidates =
+      std::ranges::count_if(plan.policies, [](const Policy& own) { return own.method != kOracleMethod; });
+  const double confidence = 1 - 2 * 0.05 / static_cast<double>(std::max<std::ptrdiff_t>(2, candidates));
   // A score that is no number is the worst of all.
   const auto rank = [](const Estimate& loss) {
     return std::isnan(loss.value) ? INFINITY : std::isnan(loss.high) ? loss.value : loss.high;
@@ -92,7 +96,7 @@ WorstLoss worst_loss(const LoopPlan& plan, const Policy& policy, const ChipLife&
     for (const bool before : {false, true}) {
       const ChipScores& scores = before ? life.before[check] : life.after[check];
       if (scores.empty() || (before && check == 0 && policy.correction != nullptr && life.records.size() > 1)) continue;
-      const Estimate loss = margin_of(plan).of(ScoreLoss(plan.scoring(), life.programmed, scores));
+      const Estimate loss = margin_of(plan).of(ScoreLoss(plan.scoring(), life.programmed, scores, confidence));
       if (!worst || rank(loss) > rank(worst->loss)) worst = {loss, check, before};
     }
   }
@@ -130,7 +134,7 @@ LifeCost::LifeCost(const LoopPlan& plan, const ChipLife& life) {
     price[1] += (record.spares_left + record.spares_used + record.patches) / tiles;
 }
 
-bool recommend(const LoopPlan& plan, const std::vector<ChipLife>& lives, StudyResult& result) {
+void recommend(const LoopPlan& plan, const std::vector<ChipLife>& lives, StudyResult& result) {
   const Margin margin = margin_of(plan);
   std::vector<WorstLoss> losses;
   std::vector<LifeCost> costs;
@@ -151,7 +155,8 @@ bool recommend(const LoopPlan& plan, const std::vector<ChipLife>& lives, StudyRe
                             chip::CheckCost::columns(),
                             {{"lifetime_phases", ColumnType::Real, "of a tile", 0},
                              {"lifetime_writes", ColumnType::Real, "of a tile's devices", 0},
-                             {"worst_loss_high", ColumnType::Real, "upper end of its paired 95% interval", 3}},
+                             {"worst_loss_high", ColumnType::Real,
+                              "its upper bound. Those of all policies hold together with 95% confidence", 3}},
                             repair_columns()}));
   for (size_t p = 0; p < lives.size(); ++p) {
     const Policy& policy = plan.policies[p];
@@ -169,13 +174,12 @@ bool recommend(const LoopPlan& plan, const std::vector<ChipLife>& lives, StudyRe
   }
   Table& sentences = result.extras[kRecommendation] = Table::of_text({"sentence"});
   sentences.add_row({best ? advice(plan, plan.policies[*best]) : why_no_policy(plan, lives)});
-  if (!best) return false;
+  if (!best) return;
   sentences.add_row({fmt::format(
       "The {} then stays within {} of the fault-free chip's: at its worst it loses {}, and with 95% confidence at most "
       "{}. Over its life a tile takes {:.0f} reads and {:.0f} writes of a device.",
       plan.scoring().name, margin.words(margin.size), margin.words(losses[*best].loss.value),
       margin.words(losses[*best].loss.high), costs[*best].reads, costs[*best].writes)});
-  return true;
 }
 
 std::vector<std::string> cheapest_by_interval(const LoopPlan& plan, const std::vector<ChipLife>& lives) {

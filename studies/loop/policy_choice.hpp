@@ -41,8 +41,7 @@ struct LifeCost {
 };
 
 /// Adds the table of policies, and the recommendation: the cheapest that is shown to stay within the plan's margin.
-/// Returns whether there is one.
-bool recommend(const LoopPlan& plan, const std::vector<ChipLife>& lives, StudyResult& result);
+void recommend(const LoopPlan& plan, const std::vector<ChipLife>& lives, StudyResult& result);
 
 /// A sentence that names the cheapest method at each interval, where several are compared.
 std::vector<std::string> cheapest_by_interval(const LoopPlan& plan, const std::vector<ChipLife>& lives);

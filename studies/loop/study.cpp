@@ -304,8 +304,7 @@ StudyResult run_loop(const LoopPlan& plan, std::uint64_t seed, Executor& executo
   if (plan.lists_faults()) result.extras["faults"] = fault_table(plan, lives);
   if (plan.network) result.extras[kLayerTable] = by_layer(plan, lives);
   if (plan.network && !plan.network->network().built_in) result.extras[kNetworkTable] = plan.network->layer_table();
-  if (plan.margin && recommend(plan, lives, result) && plan.policies.size() > 1)
-    result.notes.emplace_back("The policy was picked on these chips and samples, so confirm it with another seed.");
+  if (plan.margin) recommend(plan, lives, result);
   return result;
 }
 

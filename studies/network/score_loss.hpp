@@ -14,10 +14,11 @@ using ChipScores = std::vector<Scores>;
 /// Over all the chips; NaN for none.
 double score_of(const ScoreKind& scoring, std::span<const Scores> chips);
 
-/// How much worse a score is than a reference's, with a paired 95% interval.
+/// How much worse a score is than a reference's, with a paired interval.
 struct ScoreLoss {
   /// The reference has the same chips, or one for all of them.
-  ScoreLoss(const ScoreKind& scoring, std::span<const Scores> reference, std::span<const Scores> own);
+  ScoreLoss(const ScoreKind& scoring, std::span<const Scores> reference, std::span<const Scores> own,
+            double confidence = 0.95);
 
   /// Its interval covers the samples if there are several, and the chips if there are several.
   Estimate points{NAN, NAN, NAN};
@@ -25,7 +26,7 @@ struct ScoreLoss {
 };
 
 /// The mean of values by chip and sample, where both chips and samples are drawn at random.
-Estimate mean_over_chips_and_samples(const ChipScores& values);
+Estimate mean_over_chips_and_samples(const ChipScores& values, double confidence = 0.95);
 
 /// How far a score may fall.
 struct Margin {

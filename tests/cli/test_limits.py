@@ -75,7 +75,7 @@ def test_a_checkpoint_has_a_limit_only_where_it_must_be_unpacked(refuses, tmp_pa
     with (tmp_path / "w.safetensors").open("wb") as sparse:
         sparse.truncate(4096 * MEBIBYTE)
     refuses(f"{MATRIX} w.safetensors", "is not a safetensors file")
-    (tmp_path / "w.safetensors").write_bytes(bomb(2049))
+    (tmp_path / "w.safetensors").write_bytes(gzip.compress(safetensors("{}")) + bomb(2049))
     refuses(f"{MATRIX} w.safetensors", ["more than 2048 MiB", "limit"])
 
 

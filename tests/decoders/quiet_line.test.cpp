@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/matrix.hpp"
 #include "core/random.hpp"
 #include "decoders/bayes/kernels.hpp"
 #include "tests/testing.hpp"
