@@ -27,7 +27,9 @@ using MatArrays = std::map<std::string, const matvar_t*>;
 /// matio reports damage through its log, and carries on. The HDF5 lock guards this, as matio calls that library.
 bool mat_damaged = false;
 
-void note_mat_damage(int level, char* /*message*/) {
+/// Later releases of matio make the message const.
+template <typename Character>
+void note_mat_damage(int level, Character* /*message*/) {
   mat_damaged = mat_damaged || level == MATIO_LOG_LEVEL_ERROR || level == MATIO_LOG_LEVEL_CRITICAL;
 }
 

@@ -141,7 +141,12 @@ Checkpoint on_disk(const std::filesystem::path& path) {
     if (!stream->seekg(start).read(bytes.data(), count)) refuse_damage(path, "it could not be read to its end");
     return bytes;
   };
-  return {path, static_cast<std::int64_t>(file_size(path)), read};
+  const auto size = static_cast<std::int64_t>(file_size(path));
+  if (size < 3 || read(0, 3) != "\x1F\x8B\x08") return {path, size, read};
+  // A gzipped file cannot be read in parts.
+  const auto bytes = std::make_shared<const std::string>(read_file(path, kLargestCheckpointBytes));
+  return {path, std::ssize(*bytes),
+          [bytes](std::int64_t start, std::int64_t count) { return bytes->substr(start, count); }};
 }
 
 /// For each tensor, the name of its file.

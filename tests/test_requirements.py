@@ -11,7 +11,8 @@ ROOT = Path(__file__).resolve().parents[1]
 ROWS = [
     row
     for row in re.findall(
-        r'"(?:cmake|pkg-config) *\| (\w+)[^|]*\| ([^|]+)\| ([^"]+)"', (ROOT / "cmake/Requirements.cmake").read_text()
+        r'"(?:cmake|pkg-config|library) *\| (\w+)[^|]*\| ([^|]+)\| ([^"]+)"',
+        (ROOT / "cmake/Requirements.cmake").read_text(),
     )
     if row[2] != "llvm-openmp"
 ]
@@ -34,6 +35,7 @@ def missing_packages(folder, *words, **environment):
 
 def test_one_message_names_every_missing_library(tmp_path):
     hidden = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("HDF5", "pugixml", "Catch2")]
+    hidden.append("-DMatio_LIBRARY=OFF")
     # conda's pkg-config searches its own folders whatever the environment says, so this one knows no library.
     finder = tmp_path / "pkg-config"
     finder.write_text('#!/bin/sh\n[ "$1" = --version ] && echo 1.8\n')

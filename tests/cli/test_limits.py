@@ -71,11 +71,20 @@ SIZES = [
 ]
 
 
+def test_a_gzipped_checkpoint_gives_what_the_plain_one_does(fewread, repository, tmp_path):
+    plain = (repository / "data/tiles.safetensors").read_bytes()
+    answers = []
+    for content in (plain, gzip.compress(plain, 1)):
+        (tmp_path / "w.safetensors").write_bytes(content)
+        answers.append(fewread.ok(*MATRIX.split(), "w.safetensors"))
+    assert answers[0] == answers[1]
+
+
 def test_a_checkpoint_has_a_limit_only_where_it_must_be_unpacked(refuses, tmp_path):
     with (tmp_path / "w.safetensors").open("wb") as sparse:
         sparse.truncate(4096 * MEBIBYTE)
     refuses(f"{MATRIX} w.safetensors", "is not a safetensors file")
-    (tmp_path / "w.safetensors").write_bytes(gzip.compress(safetensors("{}")) + bomb(2049))
+    (tmp_path / "w.safetensors").write_bytes(bomb(2049))
     refuses(f"{MATRIX} w.safetensors", ["more than 2048 MiB", "limit"])
 
 
