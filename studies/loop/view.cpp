@@ -214,10 +214,14 @@ std::vector<report::Chart> chart_loop(const StudyResult& result) {
       {"patches_used", {"patches in use", "on a tile"}},
       {"reads", {"reads of a check", "reads a tile"}},
       {"recall", {"recall", "share of the new visible faults"}},
+      {"found_share", {"faults found so far", "share of the visible faults"}},
       {"spares_left", {"spares left on a tile", spare_unit(summary)}}};
+  // Where checks are so frequent that most meet no new fault, one check's recall is mostly chance.
+  const bool frequent = summary.has_column("found_share") && mean(summary.numbers("new_faults")) < 0.5;
   std::vector<report::Panel> panels;
-  for (const std::string& name : telling(summary, {"accuracy", has_other_score(summary) ? "score" : "", "reads",
-                                                   "recall", "spares_left", "patches_used"})) {
+  for (const std::string& name :
+       telling(summary, {"accuracy", has_other_score(summary) ? "score" : "", "reads",
+                         frequent ? "found_share" : "recall", "spares_left", "patches_used"})) {
     const auto [title, unit] = words.at(name);
     report::Panel panel{.title = title, .x = time, .y = {.label = unit, .logarithmic = name == "reads"}};
     if (name == "score") {

@@ -32,6 +32,15 @@ def spoil_signature(reply):
     return reply[:-1] + bytes([reply[-1] ^ 1])
 
 
+def test_a_token_still_checks_after_a_merge(fewread, place):
+    fewread.ok("new", "other.yaml")
+    fewread.ok("register", "other.yaml", "--ledger", "other/ledger.jsonl")
+    with Authority(place / "own") as own:
+        fewread.ok(*register(own))
+    fewread.ok("ledger", "merge", "ledger/ledger.jsonl", "--ledger", "other/ledger.jsonl")
+    assert "test-signer" in fewread.ok("ledger", "verify", "--ledger", "other/ledger.jsonl", "--authority", own.root)
+
+
 def test_a_token_checks_offline_and_only_against_its_own_authority(fewread, place):
     with Authority(place / "own") as own, Authority(place / "other") as other:
         fewread.ok(*register(own))

@@ -1,6 +1,9 @@
 """Device laws, fault patterns and corrections that are written in Python, and what a Tile's reads hold."""
 
+import hashlib
+import inspect
 import json
+import textwrap
 
 import numpy as np
 import pytest
@@ -72,7 +75,7 @@ def test_a_claim_freezes_a_law_and_a_pattern(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     study = {"kind": "table", "cell": "leaky", "fault-pattern": "diagonal", "methods": ["omp"], "reads": 12}
     study |= {"faults": [2], "noise": [0.01], "instances": 8, "tile": 32, "weights": "normal:0.3"}
-    # The seed comes from the time of registration, so the clause must hold for every seed.
+    # The seed is drawn when the run starts, so the clause must hold for every seed.
     clause = {"id": "rows", "role": "pass", "metric": "f1", "aggregate": "count", "compare": ">=", "threshold": 1}
     (tmp_path / "c.yaml").write_text(json.dumps({"id": "c", "claim": "Found.", "study": study, "clauses": [clause]}))
     fewread.register("c.yaml", decoders=[Leaky, Diagonal])
@@ -82,7 +85,11 @@ def test_a_claim_freezes_a_law_and_a_pattern(tmp_path, monkeypatch):
     with pytest.raises(fewread.InputError, match="leaky has changed"):
         fewread.run("c.yaml", decoders=[Leaky, Diagonal])
     monkeypatch.setattr(Leaky, "g_max", 50.0)
-    assert fewread.run("c.yaml", decoders=[Leaky, Diagonal]).verdict == "PASS"
+    run = fewread.run("c.yaml", decoders=[Leaky, Diagonal])
+    assert run.verdict == "PASS"
+    stored = (tmp_path / run.folder / "leaky.source.txt").read_text()
+    assert textwrap.dedent(inspect.getsource(Leaky.drift)).strip() in stored
+    assert hashlib.sha256(stored.encode()).hexdigest() in (tmp_path / "ledger/ledger.jsonl").read_text().splitlines()[0]
 
 
 def test_a_class_that_misbehaves_is_refused():
