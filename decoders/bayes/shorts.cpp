@@ -37,8 +37,13 @@ bool fit_shorts(const Probes& probes, const Both<Matrix>& left, const Reference&
   }
   for (const Direction d : kDirections) {
     const std::vector<float> energies = column_energies(evidence.residuals[d], evidence.shape.outputs(d));
+    const Direction across = opposite(d);
+    const float crossing = max_abs(column_energies(evidence.residuals[across], evidence.shape.outputs(across)));
+    const float weakest = std::ranges::min(evidence.drive[d]);
     for (int line = 0; line < std::ssize(energies); ++line) {
-      if (energies[line] < std::pow(least, 2)) continue;
+      // A short puts its square times its cell's strength into its row and column together.
+      const float needed = least * least * (weakest + evidence.drive[across][line]);
+      if (energies[line] < std::pow(least, 2) || energies[line] + crossing < needed) continue;
       const BestInput best = best_input(evidence, {d, line});
       const Cell cell = Cell::at(d, line, best.input);
       const double unexplained = 1 - best.score / (squares_on_line(evidence.residuals.forward, cell.row) +

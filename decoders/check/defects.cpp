@@ -38,6 +38,15 @@ double median_square_about_middle(std::span<const float> values) {
   return median_square(departures);
 }
 
+/// Healthy cells may each be off in proportion to their weights. A gain fitted to a line then explains the weights'
+/// kurtosis times what an even error would give, in that share of a cell's measured variance which is fixed.
+double excess_of_wandering(const Noise& noise, int reads, int inputs) {
+  constexpr double kKurtosisOfWeights = 3;
+  const double share =
+      noise.fixed * reads / (noise.fixed * std::max(reads, inputs) + noise.cell * inputs + noise.output);
+  return noise.fixed > 0 ? 1 + (kKurtosisOfWeights - 1) * share : 1;
+}
+
 /// The leftover's own cells, refitted, and on each loud line the cell that explains most, if that is plain.
 FaultMap plain_faults(const Leftover& left) {
   const float top = left.reference->top();
@@ -200,7 +209,9 @@ bool Defects::find_channels(Direction d, const Readings& readings, const Leftove
                             ? 1
                             : std::abs(left.unit) * std::sqrt(energy(readings.outputs[d].values()) / (reads * lines));
     const size_t before = errors.lines.size();
-    if (const double excess = fit.excess(); excess > plain_excess) {
+    const double of_cells =
+        kind == ChannelError::Gain ? excess_of_wandering(left.fit.noise, reads, left.shape().inputs(d)) : 1;
+    if (const double excess = fit.excess(); excess > plain_excess * of_cells) {
       if (kind == ChannelError::Gain && fit.smoothness() > kSmooth) {
         smooth_gains_ = true;
         continue;

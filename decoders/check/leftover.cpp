@@ -131,8 +131,7 @@ Leftover::Leftover(const Readings& readings, Both<Matrix> expected, const Refere
     }
   }
   fit = fit_noise(thinned(plain.probes, most), sample, weights, of_tile, log.least_output() / repeats);
-  find_fixed_part(fit, hint, repeats,
-                  1.0 * plain.probes.forward.rows() / tile.cols + 1.0 * plain.probes.transposed.rows() / tile.rows);
+  find_fixed_part(fit, hint, repeats, share_of_readout());
 
   fixed = fit.noise.fixed / top / top;
   evidence = whiten(std::move(plain.probes), std::move(plain.residuals), fit.noise, of_tile);
@@ -146,6 +145,11 @@ Leftover::Leftover(const Readings& readings, Both<Matrix> expected, const Refere
       if (energies[d][line] > limit) loudness[d][line] = energies[d][line] / static_cast<float>(reads(d));
     }
   }
+}
+
+double Leftover::share_of_readout() const {
+  const Shape tile = reference->shape();
+  return 1.0 * residuals.forward.rows() / tile.cols + 1.0 * residuals.transposed.rows() / tile.rows;
 }
 
 double Leftover::deviation(const StuckMode& mode, Cell cell) const { return level.deviation(mode, cell); }

@@ -22,6 +22,8 @@ struct Leftover {
 
   Shape shape() const { return evidence.shape; }
   int reads(Direction d) const { return evidence.probes[d].rows(); }
+  /// The reads, in full readouts.
+  double share_of_readout() const;
   /// The deviation of a cell that sticks in this mode, in units of the largest weight.
   double deviation(const StuckMode& mode, Cell cell) const;
   /// What one direction's reads add to one over a Measurement's variance, on a line that is not loud.

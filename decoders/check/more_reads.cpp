@@ -170,7 +170,7 @@ MoreReads::Step MoreReads::next(const Review& review, const Readings& readings) 
     const bool healthy_near = sampled_ && healthy < std::pow(kDenseSpread * top, 2);
     sparse = sparse || (healthy_near && taken < shape_.inputs(narrow_));
     // In so few reads they also pass for a heavy tail of the healthy cells, which would make the forecast hopeless.
-    early = healthy_near && 4 * taken < shape_.inputs(narrow_);
+    early = healthy_near && taken < kEarlyShareOfReadout * shape_.inputs(narrow_);
     if (healthy < noise.cell + noise.fixed / 3 && noise.fixed > noise.cell / 2) {
       const double faults =
           (of_cell - healthy) / top / top / review.possible().mean_square() * static_cast<double>(shape_.cells()) +

@@ -162,6 +162,9 @@ void Review::count_faults_among_listed() {
 void Review::weigh_listed_cells() {
   FaultMap& map = answer_.map;
   const bool few_reads = left_.reads(Direction::Forward) + left_.reads(Direction::Transposed) < kReadsForFreeDeviations;
+  // A full readout measures each cell, so the healthy ones in its list are the predicted spread's tail, and no
+  // surprise.
+  const bool resolves_wander = wander_.present() && trust() == 1 && left_.share_of_readout() >= 1;
   if (corrects()) {
     count_faults_among_listed();
     std::erase_if(map.doubtful, [](const Suspect& suspect) { return suspect.probability < kRankedProbability; });
@@ -187,7 +190,7 @@ void Review::weigh_listed_cells() {
     if (probability <= 0.5) {
       map.doubtful.push_back(suspect);
       answer_.withheld.push_back(suspect);
-      if (!corrects() && own > 0.5) ++unsupported_;
+      if (!corrects() && !resolves_wander && own > 0.5) ++unsupported_;
       continue;
     }
     map.cells.push_back(suspect);
@@ -359,7 +362,9 @@ Coverage Review::forecast(Both<double> reads, const Noise& noise) const {
     const double lines = left_.shape().inputs(d);
     precision += reads[d] * unit / (noise.cell * lines + noise.output + noise.fixed * std::max(0.0, lines - reads[d]));
   }
-  const Wander wander = wander_.at_best(noise.fixed / unit);
+  // In few reads the faults that are not yet found pass for a heavy tail of the spread that the reference predicts.
+  const bool early = trust() == 1 && left_.share_of_readout() < kEarlyShareOfReadout;
+  const Wander wander = wander_.at_best(noise.fixed / unit, early);
   return possible_.found(
       [&](const PossibleFault& fault) { return chance_at(fault, precision, wander, noise.fixed / unit); });
 }

@@ -6,6 +6,9 @@
 
 namespace fewread::decoders {
 
+/// Below this share of a full readout's reads, what they show of the healthy cells' tails is no reason to give up.
+inline constexpr double kEarlyShareOfReadout = 0.25;
+
 /// What keeps a check from deciding.
 enum class Obstacle : std::uint8_t {
   None,

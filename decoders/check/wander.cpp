@@ -139,11 +139,12 @@ Wander::Density Wander::density(Cell cell, Measurement measured) const {
   return sum;
 }
 
-Wander Wander::at_best(double fixed) const {
+Wander Wander::at_best(double fixed, bool normal) const {
   constexpr double kAllowed = -3;  // in nats
   Wander best = *this;
   best.fixed_ = fixed;
-  best.laws_ = {*std::ranges::find_if(laws_, [](const Law& law) { return law.log_likelihood > kAllowed; })};
+  best.laws_ = {normal ? Law{}
+                       : *std::ranges::find_if(laws_, [](const Law& law) { return law.log_likelihood > kAllowed; })};
   best.laws_.front().weight = 1;
   return best;
 }

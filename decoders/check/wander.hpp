@@ -23,7 +23,8 @@ class Wander {
   Density density(Cell cell, Measurement measured) const;
 
   /// The same at another variance, under the lightest tails that the reads allow: the best that more reads could show.
-  Wander at_best(double fixed) const;
+  /// `normal` disregards what they show of the tails.
+  Wander at_best(double fixed, bool normal) const;
 
  private:
   /// A scale mixture of normal laws: each doubling of the width has `tail` times the weight. `proportional` is the

@@ -56,7 +56,11 @@ std::vector<Search> searches_of(const BudgetPlan& plan, const std::vector<Questi
 struct Test {
   size_t plain = 0;  ///< among the batches. The faint instances, if any, are the next
   const FaintInstances* faint = nullptr;
+  int put_off = 0;  ///< plain instances that run only if the first ones leave the verdict open
 };
+
+/// A design that failed calibration is first tested on this part of its instances.
+constexpr int kFirstPart = 4;
 
 /// The faint instances of the evaluation split, by condition, size and number of draws.
 using TestSets = std::map<std::tuple<Condition, float, int>, FaintInstances>;
@@ -70,8 +74,9 @@ Test add_test(const Question& asked, const Search& search, size_t age, const Cho
   const int first = round * asked.instances;
   const double share = std::max(choice.plain_share, asked.target.instances_for_false_alarms() / asked.instances);
   if (seen == nullptr || share + kDrawsPerInstance * seen->share() > 0.8) {
-    batches.push_back({condition, designed, first, first + asked.instances, Scoring::AnswersList});
-    return {batches.size() - 1};
+    const int put_off = choice.met ? 0 : asked.instances * (kFirstPart - 1) / kFirstPart / bank.size() * bank.size();
+    batches.push_back({condition, designed, first, first + asked.instances - put_off, Scoring::AnswersList});
+    return {.plain = batches.size() - 1, .put_off = put_off};
   }
   const int draws = kDrawsPerInstance * asked.instances;
   const auto [place, fresh] = sets.try_emplace({condition, seen->size, draws});
@@ -85,6 +90,15 @@ Test add_test(const Question& asked, const Search& search, size_t age, const Cho
                      .scoring = Scoring::AnswersList,
                      .numbers = &faint.numbers});
   return {batches.size() - 2, &faint};
+}
+
+/// Adds the next `count` instances to a batch that has run.
+void run_on(Batch& batch, int count, std::vector<Outcome>& outcomes, const TileBank& bank, Executor& executor) {
+  Batch rest = batch;
+  rest.first = batch.last;
+  rest.last = batch.last += count;
+  const Stage stage{.label = "evaluating", .share_before = kShareBeforeProfiles, .share_after = kShareBeforeProfiles};
+  std::ranges::copy(run_batches({rest}, bank, executor, stage)[0], std::back_inserter(outcomes));
 }
 
 }  // namespace
@@ -131,7 +145,10 @@ std::vector<Budget> find_budgets(const BudgetPlan& plan, const std::vector<Metho
       const Question& asked = open[q];
       // The design must pass at every age, so each test keeps the whole of its chance of error.
       std::vector<Budget> by_age;
-      for (const auto [b, stratum] : std::span(planned).subspan(q * plan.ages().size(), plan.ages().size())) {
+      for (const Test& test : std::span(planned).subspan(q * plan.ages().size(), plan.ages().size())) {
+        const auto [b, stratum, put_off] = test;
+        if (put_off > 0 && !asked.target.already_missed({batches[b], outcomes[b], evaluation}, asked.instances))
+          run_on(batches[b], put_off, outcomes[b], evaluation, executor);
         Bounds at_age({batches[b], outcomes[b], evaluation}, attempt.alpha);
         if (stratum != nullptr) {
           const EscapeRate rate(outcomes[b], *stratum, outcomes[b + 1]);

@@ -73,6 +73,14 @@ bool Target::reached(const Bounds& bounds) const {
   return kind == Kind::F1 ? bounds.f1_low >= value : bounds.escape_high <= value;
 }
 
+bool Target::already_missed(const Evaluation& first, int instances) const {
+  const double share = static_cast<double>(first.outcomes.size()) / instances;
+  const bool missed =
+      kind == Kind::F1 ? share * (1 - first.mean_of("f1")) > 1 - value : share * first.mean_of("escape_rate") > value;
+  return missed || share * first.mean_of("undecided_share") > kMostUndecided ||
+         share * first.mean_of("false_alarms") > max_false_alarms.value_or(INFINITY);
+}
+
 bool Target::quiet_enough(const Bounds& bounds) const {
   return !max_false_alarms || bounds.false_alarms_high <= *max_false_alarms;
 }

@@ -49,6 +49,8 @@ struct Target {
   void require(Search& search, const Attempt& attempt) const;
   bool reached(const Bounds& bounds) const;
   bool quiet_enough(const Bounds& bounds) const;
+  /// A test of this many instances that began with these must fail, however well the others do.
+  bool already_missed(const Evaluation& first, int instances) const;
   bool met(const Bounds& bounds) const {
     return reached(bounds) && quiet_enough(bounds) && bounds.undecided <= kMostUndecided;
   }

@@ -352,3 +352,11 @@ def test_plain_conductances_do_not_stick_below_zero(fewread, tmp_path):
     bench.weights = bench.tile = bench.weights + 1
     bench.record()
     assert fewread.answer(*RECORDED) == fewread.answer(*RECORDED, "--rails", "0,2")
+
+
+@pytest.mark.parametrize("seed", [2, 3, 6])
+def test_noise_that_grows_with_the_weights_neither_ends_a_check_nor_passes_for_gain_errors(fewread, seed):
+    for method in ("bayes-forward", "full-readout --design hadamard,threshold"):
+        result = simulated(fewread, f"--chip hermes --faults 16 --seed {seed} --method {method}")
+        assert (result["status"], result["causes"]) == ("located", [])
+        assert len(cells(result) & visible(result)) >= 0.8 * max(len(cells(result)), len(visible(result)))

@@ -82,6 +82,14 @@ def test_a_target_out_of_reach_has_a_reason(fewread, words, reason):
     assert reason in row["reason"]
 
 
+def test_a_test_that_cannot_pass_ends_early_and_one_that_can_does_not(fewread):
+    flags = ("budget", *TILE, "--methods", "omp", "--faults", 8, "--max-instances", 96)
+    (hopeless,) = fewread.rows(*flags, "--noise", "60%")
+    (easy,) = fewread.rows(*flags)
+    assert (hopeless["meets_bar"], int(hopeless["instances"])) == ("false", 24)
+    assert (easy["meets_bar"], int(easy["instances"])) == ("true", 96)
+
+
 def test_full_readout_is_offered_where_probing_costs_more(fewread):
     dense = ("--tile", 8, "--weights", "normal:0.3", "--faults", 12, "--noise", "1%")
     text = fewread.ok("budget", "--methods", "omp", *dense, "--max-escape", 0.2, "--max-false-alarms", 1)
