@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -48,6 +49,8 @@ struct Headline {
   std::string series;  ///< such as the method
   std::string panel;   ///< such as the number of faults
   double value = 0;
+  double low = NAN;  ///< with `high`, its 95% interval
+  double high = NAN;
 };
 
 /// How a study's result is shown. It works from the tables alone, so it serves a stored run too.

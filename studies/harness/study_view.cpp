@@ -6,18 +6,7 @@
 namespace fewread::studies {
 
 report::Layout lay_out_study(const StudyView& view, const StudyResult& result) {
-  if (!result.extras.contains(kSweepPoints)) return view.lay_out(result);
-  report::Layout layout;
-  for (const auto& [name, own] : results_by_point(result)) {
-    report::Layout part = view.lay_out(own);
-    // A view may open by saying how to read its tables, which is said once.
-    const bool explains = part[0].parts.empty();
-    if (explains && layout.empty()) layout.push_back(part[0]);
-    layout.push_back({.sentences = {fmt::format("With {}:", name)}});
-    layout.insert(layout.end(), part.begin() + (explains && part[0].sentences == layout[0].sentences ? 1 : 0),
-                  part.end());
-  }
-  return layout;
+  return result.extras.contains(kSweepPoints) ? lay_out_sweep(view, result) : view.lay_out(result);
 }
 
 std::vector<report::Chart> chart_study(const StudyView& view, const StudyResult& result) {

@@ -179,22 +179,19 @@ std::string point_name(const Table& points, size_t row, size_t first_column) {
   return join(parts, ", ");
 }
 
-std::vector<std::pair<std::string, StudyResult>> results_by_point(const StudyResult& swept) {
+std::vector<StudyResult> results_by_point(const StudyResult& swept) {
   const Table& points = swept.extras.at(kSweepPoints);
   const auto key_of = [&](const Table& table, size_t row) {
     std::vector<std::string> key;
     for (const Column& column : points.columns()) key.push_back(table.text(row, column.name));
     return key;
   };
-  std::vector<std::pair<std::string, StudyResult>> results;
+  std::vector<StudyResult> results(points.size());
   std::map<std::vector<std::string>, size_t> places;
-  for (size_t p = 0; p < points.size(); ++p) {
-    places[key_of(points, p)] = p;
-    results.push_back({point_name(points, p), {}});
-  }
+  for (size_t p = 0; p < points.size(); ++p) places[key_of(points, p)] = p;
   const auto deal = [&](const Table& all, const auto& part_of) {
     for (size_t r = 0; r < all.size(); ++r) {
-      Table& own = part_of(results.at(places.at(key_of(all, r))).second);
+      Table& own = part_of(results.at(places.at(key_of(all, r))));
       if (own.columns().empty()) own = Table(all.columns());
       own.add_row(all.row(r));
     }

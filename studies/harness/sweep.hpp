@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "studies/harness/study.hpp"
@@ -20,8 +19,11 @@ Study sweeping(const Study& study);
 std::string point_name(const Table& points, size_t row, size_t first_column = 0);
 std::string point_value(const Table& points, size_t row, const Column& column);
 
-/// Each point's name and its own part of a sweep's summary and extra tables.
-std::vector<std::pair<std::string, StudyResult>> results_by_point(const StudyResult& swept);
+/// Each point's own part of a sweep's summary and extra tables.
+std::vector<StudyResult> results_by_point(const StudyResult& swept);
+
+/// The view's tables with the rows of all points, and a column for each swept option.
+report::Layout lay_out_sweep(const StudyView& view, const StudyResult& swept);
 
 /// A chart for each of the view's headlines: curves against one swept option, or heat maps over the first two.
 std::vector<report::Chart> chart_sweep(const StudyView& view, const StudyResult& swept);

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 
 #include "core/text.hpp"
@@ -17,7 +18,8 @@ T& named(std::vector<T>& items, std::string T::* key, const T& fresh) {
 
 /// One swept option as an axis. Numbers stand at their values, and other entries in the order of their list.
 struct SweptAxis {
-  SweptAxis(const Table& points, const Column& column) : axis{.label = column.name}, mark_of_point(points.size()) {
+  SweptAxis(const Table& points, const Column& column)
+      : axis{.label = boost::replace_all_copy(column.name, "_", " ")}, mark_of_point(points.size()) {
     const bool numeric = column.type == ColumnType::Real || column.type == ColumnType::Integer;
     std::vector<report::RowGroup> groups = report::group_rows(points, report::all_rows(points), column.name);
     if (numeric)
@@ -41,7 +43,12 @@ void add_to_curves(report::Chart& chart, const SweptAxis& x, size_t point, const
       named(chart.panels, &report::Panel::title, {.title = one.panel, .x = x.axis, .y = {.label = one.label}});
   report::Curve curve{.label = one.series, .y = std::vector<double>(x.axis.marks.size(), NAN)};
   for (const report::Tick& mark : x.axis.marks) curve.x.push_back(mark.value);
-  named(panel.curves, &report::Curve::label, curve).y[x.mark_of_point[point]] = one.value;
+  curve.low = curve.high = curve.y;
+  report::Curve& own = named(panel.curves, &report::Curve::label, curve);
+  const size_t mark = x.mark_of_point[point];
+  own.y[mark] = one.value;
+  own.low[mark] = one.low;
+  own.high[mark] = one.high;
 }
 
 void add_to_heat_maps(report::Chart& chart, const SweptAxis& x, const SweptAxis& y, size_t point,
@@ -65,10 +72,10 @@ std::vector<report::Chart> chart_sweep(const StudyView& view, const StudyResult&
   for (const Column& column : points.columns()) axes.emplace_back(points, column);
   const std::string& first = axes[0].axis.label;
   const std::string against = axes.size() == 1 ? first : first + " and " + axes[1].axis.label;
-  const std::string suffix = axes.size() == 1 ? "-against-" + first : "-heat-map";
+  const std::string suffix = axes.size() == 1 ? "-against-" + points.columns()[0].name : "-heat-map";
   std::vector<report::Chart> charts;
   size_t point = 0;
-  for (const auto& [name, own] : results_by_point(swept)) {
+  for (const StudyResult& own : results_by_point(swept)) {
     for (const Headline& one : view.headlines(own)) {
       if (std::isnan(one.value)) continue;
       report::Chart& chart = named(charts, &report::Chart::name,

@@ -142,7 +142,8 @@ std::vector<Headline> table_headlines(const StudyResult& result) {
       all.push_back({"phases", "Mean phases where F1 reaches 0.9", method, panel,
                      table.number(row, "meets_bar") != 0 ? table.number(row, "phases") : NAN});
     }
-    all.push_back({"f1", "F1", method, panel, table.number(row, "f1")});
+    all.push_back({"f1", "F1", method, panel, table.number(row, "f1"), table.number(row, "f1_low"),
+                   table.number(row, "f1_high")});
   }
   return all;
 }

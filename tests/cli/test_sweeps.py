@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import re
 import xml.etree.ElementTree as ET
 
 import pytest
@@ -46,17 +47,19 @@ def test_two_options_give_every_combination_and_a_heat_map(fewread, tmp_path):
     rows = fewread.rows(*TABLE, "--reads", 8, "--adc-bits", "4,8", "--ir-drop", "0,30,300", "--out", "o")
     assert [(row["adc_bits"], row["ir_drop"]) for row in rows[::2]] == list(itertools.product("48", ["0", "30", "300"]))
     figures = texts_in(tmp_path / "o" / "f1-heat-map.svg")
-    assert {f"{float(row['f1']):.3g}" for row in rows} | {"adc_bits", "ir_drop"} <= set(figures)
+    assert {f"{float(row['f1']):.3g}" for row in rows} | {"adc bits", "ir drop"} <= set(figures)
 
 
 @pytest.mark.parametrize(("study", "metric"), list(zip(STUDIES, ["f1", "reads", "weight_error", "reads"], strict=True)))
 def test_one_option_gives_curves_and_a_stored_sweep_is_reported(fewread, tmp_path, study, metric):
     text = fewread.ok(*STUDIES[study], "--dac-bits", "3,8", "--out", "o", "--timing")
-    assert text.index("With dac-bits 3:") < text.index("With dac-bits 8:")
-    assert {"3", "8", "dac_bits"} <= set(texts_in(tmp_path / "o" / f"{metric}-against-dac_bits.svg"))
+    rows = next(table for table in text.split("\n\n") if re.search(r"  dac-bits\b", table)).splitlines()
+    place = rows[0].index("dac-bits")
+    assert [value for value, _ in itertools.groupby(row[place : place + 8].strip() for row in rows[1:])] == ["3", "8"]
+    assert {"3", "8", "dac bits"} <= set(texts_in(tmp_path / "o" / f"{metric}-against-dac_bits.svg"))
     fewread.ok("report", "o", "--out", "page")
     page = (tmp_path / "page" / "index.html").read_text()
-    assert "With dac-bits 8:" in page
+    assert ">dac-bits</span></th>" in page
     assert "--dac-bits 3,8" in page
 
 
@@ -124,3 +127,11 @@ def test_a_claim_sweeps_files_and_names_the_one_that_is_missing(fewread, tmp_pat
     fewread.refuses("run", "c.yaml", saying="needs high.yaml, which is not here")
     (tmp_path / "away").rename(tmp_path / "high.yaml")
     assert fewread.json("run", "c.yaml")["verdict"] == "PASS"
+
+
+def test_points_whose_tables_differ_in_their_columns_share_one_table(fewread):
+    flags = ("loop", "--tile", 64, "--tiles", 4, "--fault-rate", "0.3%", "--years", 0.25, "--methods", "bayes")
+    assert "undecided_share" not in fewread.ok(*flags)
+    header, *rows = fewread.ok(*flags, "--cell", "ideal,pcm").split("\n\n")[0].splitlines()
+    end = header.index("undecided_share") + len("undecided_share")
+    assert [("ideal" in row, row[:end].split()[-1] == "-") for row in rows] == [(True, True)] * 3 + [(False, False)] * 3
