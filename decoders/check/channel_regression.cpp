@@ -6,6 +6,7 @@
 
 #include "core/statistics.hpp"
 #include "core/vector_math.hpp"
+#include "decoders/constants.hpp"
 #include "decoders/line_kernels.hpp"
 #include "decoders/probes.hpp"
 
@@ -49,10 +50,16 @@ void ChannelRegression::add(std::span<const float> regressor, std::span<const fl
 }
 
 double ChannelRegression::excess() const {
-  // Most tiles have no such error, and then about half of the lines explain less than noise's median.
+  // Noise of any symmetric law lets the error explain one read's share of a line's energy, on average. The medians
+  // below need a normal law, which a converter that rounds most of the noise away does not leave.
   const int lines = static_cast<int>(energies.size());
+  double shares = 0;
+  for (int line = 0; line < lines; ++line)
+    shares += energies[line] > 0 ? 1.0 * reads * explained(line) / energies[line] : 1;
+  if (shares < lines + kSignificance * std::sqrt(2.0 * lines * (reads - 1) / (reads + 2))) return 1;
   int above = 0;
   for (int line = 0; line < lines; ++line) above += explained(line) > kMedianOfSquaredNormal ? 1 : 0;
+  // Without such an error, about half of the lines explain less than noise's median.
   if (above < 0.58 * lines) return 1;
   std::vector<double> by_error;
   std::vector<double> rest;

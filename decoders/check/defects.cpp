@@ -41,7 +41,7 @@ double median_square_about_middle(std::span<const float> values) {
 /// Healthy cells may each be off in proportion to their weights. A gain fitted to a line then explains the weights'
 /// kurtosis times what an even error would give, in that share of a cell's measured variance which is fixed.
 double excess_of_wandering(const Noise& noise, int reads, int inputs) {
-  constexpr double kKurtosisOfWeights = 3;
+  constexpr double kKurtosisOfWeights = 5;  // of trained networks
   const double share =
       noise.fixed * reads / (noise.fixed * std::max(reads, inputs) + noise.cell * inputs + noise.output);
   return noise.fixed > 0 ? 1 + (kKurtosisOfWeights - 1) * share : 1;
@@ -236,7 +236,7 @@ bool Defects::find_channels(Direction d, const Readings& readings, const Leftove
     }
     if (errors.shared == 0 && errors.lines.size() == before) continue;
     found_[d].channels[kind] = std::move(errors);
-    if (reads < kSpareReads + std::ssize(found_[d].channels)) mendable_ = false;
+    if (reads < kSpareReads + std::ssize(found_[d].channels)) lacks_reads_ = true;
     found = true;
   }
   return found;

@@ -28,7 +28,9 @@ class Defects {
 
   bool any() const;
   /// Enough of the reads would be left.
-  bool mendable() const { return mendable_; }
+  bool mendable() const { return mendable_ && !lacks_reads_; }
+  /// They would be mendable in a few more reads.
+  bool lacks_reads() const { return mendable_ && lacks_reads_; }
   /// Lines that err much as their neighbours do, as under wire resistance or uneven drift. It is not mended.
   bool smooth_field() const { return smooth_gains_ || lines_shifted_; }
   /// The field moves whole lines one way, so the errors of their cells are not independent, as every figure assumes.
@@ -60,6 +62,7 @@ class Defects {
   Both<OfDirection> found_;
   Both<std::vector<float>> kept_;
   bool mendable_ = true;
+  bool lacks_reads_ = false;
   bool smooth_gains_ = false;
   bool lines_shifted_ = false;
 };

@@ -14,6 +14,8 @@ namespace {
 constexpr int kMostFullReadouts = 2;
 /// Lines that are driven alone, to tell a crowd of faults from a wrong reference.
 constexpr int kSampledLines = 4;
+/// Further reads, where there are too few to fit the channels' errors.
+constexpr int kReadsToMend = 6;
 /// A forecast is rough, so it must clear the bar by this much.
 constexpr double kMarginOfForecast = 0.015;
 /// Two checks double the variance, and the later one's estimate of it varies.
@@ -136,6 +138,8 @@ MoreReads::Step MoreReads::next(const Review& review, const Readings& readings) 
   const Leftover& left = review.left();
   const double top = left.reference->top();
   why_.reset();
+  if (obstacle == Obstacle::Defect && review.lacks_reads_to_mend())
+    return dense_probes(std::clamp(spare, 0, kReadsToMend));
   if (obstacle == Obstacle::Defect || obstacle == Obstacle::NothingVisible) return {};
   const bool decided = obstacle == Obstacle::None;
   // Orthogonal probes in one direction cannot tell whether the error is fixed, and a fixed error can pass for faults.

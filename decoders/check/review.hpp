@@ -38,6 +38,7 @@ class Review {
   const Leftover& left() const { return left_; }
   const PossibleFaults& possible() const { return possible_; }
   bool smooth_field() const { return defects_.smooth_field(); }
+  bool lacks_reads_to_mend() const { return defects_.lacks_reads(); }
   /// Large faults that the reads show, and the list lacks.
   double large_unlisted() const { return unlisted_.large; }
 

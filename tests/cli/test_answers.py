@@ -360,3 +360,16 @@ def test_noise_that_grows_with_the_weights_neither_ends_a_check_nor_passes_for_g
         result = simulated(fewread, f"--chip hermes --faults 16 --seed {seed} --method {method}")
         assert (result["status"], result["causes"]) == ("located", [])
         assert len(cells(result) & visible(result)) >= 0.8 * max(len(cells(result)), len(visible(result)))
+
+
+def test_a_converter_that_rounds_the_noise_away_shows_no_offsets(fewread):
+    for seed in SEEDS:
+        result = simulated(fewread, f"--chip isaac --faults 16 --seed {seed}")
+        assert (result["status"], result["causes"]) == ("located", [])
+
+
+def test_a_check_reads_on_until_it_can_fit_the_channels(fewread):
+    for seed in range(20):
+        result = simulated(fewread, f"--method adaptive --adc-gain-spread 5% --faults 16 --seed {seed}")
+        assert result["status"] == "located"
+        assert len(cells(result) & visible(result)) >= 0.8 * max(len(cells(result)), len(visible(result)))
