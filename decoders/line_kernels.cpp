@@ -13,13 +13,13 @@ namespace fewread::decoders::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 template <int kVectors, typename Tag>
-HWY_INLINE void combine_block(Tag tag, float* sums, const float* rows, const float* factors, const Matrix& row_matrix,
-                              size_t factor_stride) {
+HWY_INLINE void combine_block(Tag tag, float* sums, const float* rows, const float* factors, size_t row_stride,
+                              Shape of_factors) {
   constexpr size_t kLanes = hn::MaxLanes(Tag{});
   hn::Vec<Tag> block[kVectors];
 #pragma GCC unroll 8
   for (int v = 0; v < kVectors; ++v) block[v] = hn::LoadU(tag, sums + v * kLanes);
-  for (int p = 0; p < row_matrix.rows(); ++p, rows += row_matrix.cols(), factors += factor_stride) {
+  for (int p = 0; p < of_factors.rows; ++p, rows += row_stride, factors += of_factors.cols) {
     const auto factor = hn::Set(tag, *factors);
 #pragma GCC unroll 8
     for (int v = 0; v < kVectors; ++v) block[v] = hn::MulAdd(factor, hn::LoadU(tag, rows + v * kLanes), block[v]);
@@ -35,11 +35,11 @@ void add_combination_kernel(std::span<float> sums, const Matrix& rows, const Mat
   const float* factor = factors.values().data() + column;
   size_t j = 0;
   for (; j + 8 * kLanes <= sums.size(); j += 8 * kLanes)
-    combine_block<8>(kFloats, &sums[j], first + j, factor, rows, factors.cols());
+    combine_block<8>(kFloats, &sums[j], first + j, factor, rows.cols(), factors.shape());
   for (; j + kLanes <= sums.size(); j += kLanes)
-    combine_block<1>(kFloats, &sums[j], first + j, factor, rows, factors.cols());
+    combine_block<1>(kFloats, &sums[j], first + j, factor, rows.cols(), factors.shape());
   for (; j < sums.size(); ++j)
-    combine_block<1>(hn::CappedTag<float, 1>{}, &sums[j], first + j, factor, rows, factors.cols());
+    combine_block<1>(hn::CappedTag<float, 1>{}, &sums[j], first + j, factor, rows.cols(), factors.shape());
 }
 
 /// Scores the cells from `first` on, kVectors vectors at a time while they last, and keeps the first of the best.
@@ -146,7 +146,7 @@ void add_products(std::span<float> sums, float factor, std::span<const float> a,
 }
 
 void add_combination(std::span<float> sums, const Matrix& rows, const Matrix& factors, int column) {
-  if (rows.rows() > 0) HWY_DYNAMIC_DISPATCH(add_combination_kernel)(sums, rows, factors, column);
+  if (factors.rows() > 0) HWY_DYNAMIC_DISPATCH(add_combination_kernel)(sums, rows, factors, column);
 }
 
 BestInput best_input(const Evidence& evidence, Line line) {

@@ -8,7 +8,7 @@
 
 namespace fewread::decoders {
 
-/// sums[j] += sum over p of factors(p, column) rows(p, j).
+/// sums[j] += sum over p of factors(p, column) rows(p, j). Rows past the last of `factors` are left out.
 void add_combination(std::span<float> sums, const Matrix& rows, const Matrix& factors, int column);
 
 /// values[j] = values[j]^2 / (strengths[j] + extra), or 0 where the divisor is.

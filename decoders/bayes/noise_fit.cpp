@@ -7,6 +7,7 @@
 #include "core/statistics.hpp"
 #include "core/vector_math.hpp"
 #include "decoders/constants.hpp"
+#include "decoders/line_kernels.hpp"
 
 namespace fewread::decoders {
 namespace {
@@ -161,18 +162,16 @@ Evidence whiten(Probes probes, Both<Matrix> residuals, const Noise& noise, const
   // leaves each read only what the earlier ones do not predict.
   const double fixed = noise.fixed / std::pow(reference.top(), 2);
   for (const Direction d : kDirections) {
-    const Matrix weighed = evidence.probes[d];
-    for (int p = 0; p < weighed.rows(); ++p) {
+    for (int p = 0; p < evidence.probes[d].rows(); ++p) {
+      Matrix links(p, 1);
       double left = 1;
       for (int q = 0; q < p; ++q) {
-        const auto link = static_cast<float>(fixed * dot(weighed.row(p), evidence.probes[d].row(q)));
-        if (link == 0) continue;
-        add_scaled(evidence.probes[d].row(p), -link, evidence.probes[d].row(q));
-        add_scaled(evidence.residuals[d].row(p), -link, evidence.residuals[d].row(q));
-        left -= link * link;
+        links(q, 0) = -static_cast<float>(fixed * dot(evidence.probes[d].row(p), evidence.probes[d].row(q)));
+        left -= links(q, 0) * links(q, 0);
       }
       const auto scale = static_cast<float>(1 / std::sqrt(std::max(left, 1e-3)));
       for (Matrix* rows : {&evidence.probes[d], &evidence.residuals[d]}) {
+        add_combination(rows->row(p), *rows, links, 0);
         for (float& value : rows->row(p)) value *= scale;
       }
     }

@@ -13,6 +13,7 @@ struct Question {
   Condition condition;
   Target target;
   int instances;
+  Attempt attempt = kAttempts.front();
 };
 
 std::vector<Question> questions_of(const BudgetPlan& plan, const std::vector<Method>& methods) {
@@ -32,7 +33,7 @@ using FaintSets = std::map<std::pair<Condition, double>, std::optional<FaintInst
 /// A test draws this many times a plain run's instances, and so makes up for what its smaller plain sample leaves open.
 constexpr int kDrawsPerInstance = 3;
 
-std::vector<Search> searches_of(const BudgetPlan& plan, const std::vector<Question>& questions, const Attempt& attempt,
+std::vector<Search> searches_of(const BudgetPlan& plan, const std::vector<Question>& questions,
                                 const TileBank& calibration, FaintSets& faint, Executor& executor) {
   std::vector<Search> searches;
   for (const Question& question : questions) {
@@ -40,7 +41,7 @@ std::vector<Search> searches_of(const BudgetPlan& plan, const std::vector<Questi
                                                   .conditions = plan.at_each_age(question.condition),
                                                   .instances = std::vector<int>(plan.ages().size(), question.instances),
                                                   .rung_by_rung = question.method->name == kFullReadout});
-    question.target.require(search, attempt);
+    question.target.require(search, question.attempt);
     if (question.target.kind != Target::Kind::Escape) continue;
     for (const Condition condition : search.conditions) {
       const auto [place, fresh] = faint.try_emplace({condition, question.target.value});
@@ -101,6 +102,18 @@ void run_on(Batch& batch, int count, std::vector<Outcome>& outcomes, const TileB
   std::ranges::copy(run_batches({rest}, bank, executor, stage)[0], std::back_inserter(outcomes));
 }
 
+/// `outcomes` are those of all the batches.
+Bounds bounds_of(const Test& test, const Batch& batch, const std::vector<std::vector<Outcome>>& outcomes,
+                 const TileBank& bank, double alpha) {
+  Bounds bounds({batch, outcomes[test.plain], bank}, alpha);
+  if (test.faint != nullptr) {
+    const EscapeRate rate(outcomes[test.plain], *test.faint, outcomes[test.plain + 1]);
+    bounds.escape_rate = rate.value();
+    bounds.escape_high = rate.upper_bound(1 - alpha);
+  }
+  return bounds;
+}
+
 }  // namespace
 
 std::vector<Budget> find_budgets(const BudgetPlan& plan, const std::vector<Method>& methods,
@@ -120,8 +133,7 @@ std::vector<Budget> find_budgets(const BudgetPlan& plan, const std::vector<Metho
   FaintSets faint;
   std::vector<Question> open = questions_of(plan, methods);
   for (int round = 0; round < std::ssize(kAttempts) && !open.empty(); ++round) {
-    const Attempt& attempt = kAttempts.at(round);
-    const std::vector<Search> searches = searches_of(plan, open, attempt, calibration, faint, executor);
+    const std::vector<Search> searches = searches_of(plan, open, calibration, faint, executor);
     const Selection selection = select_designs(searches, calibration, executor);
     Table& trials = extras.try_emplace("calibration", selection.trials.columns()).first->second;
     for (size_t row = 0; row < selection.trials.size(); ++row) trials.add_row(selection.trials.row(row));
@@ -145,18 +157,16 @@ std::vector<Budget> find_budgets(const BudgetPlan& plan, const std::vector<Metho
       const Question& asked = open[q];
       // The design must pass at every age, so each test keeps the whole of its chance of error.
       std::vector<Budget> by_age;
+      Question next = asked;
+      next.attempt.alpha = kAttempts.back().alpha;
       for (const Test& test : std::span(planned).subspan(q * plan.ages().size(), plan.ages().size())) {
         const auto [b, stratum, put_off] = test;
         if (put_off > 0 && !asked.target.already_missed({batches[b], outcomes[b], evaluation}, asked.instances))
           run_on(batches[b], put_off, outcomes[b], evaluation, executor);
-        Bounds at_age({batches[b], outcomes[b], evaluation}, attempt.alpha);
-        if (stratum != nullptr) {
-          const EscapeRate rate(outcomes[b], *stratum, outcomes[b + 1]);
-          at_age.escape_rate = rate.value();
-          at_age.escape_high = rate.upper_bound(1 - attempt.alpha);
-        }
-        by_age.push_back({asked.target, batches[b], std::move(outcomes[b]), attempt, at_age, selection.choices[q].met,
-                          asked.instances, stratum == nullptr ? 0 : stratum->draws});
+        const Bounds at_age = bounds_of(test, batches[b], outcomes, evaluation, asked.attempt.alpha);
+        asked.target.widen_margins(next.attempt, bounds_of(test, batches[b], outcomes, evaluation, next.attempt.alpha));
+        by_age.push_back({asked.target, batches[b], std::move(outcomes[b]), asked.attempt, at_age,
+                          selection.choices[q].met, asked.instances, stratum == nullptr ? 0 : stratum->draws});
       }
       Budget budget = std::move(*std::ranges::max_element(by_age, {}, [&](const Budget& one) {
         return std::tuple(!one.met(), one.evaluation(evaluation).mean_of("phases"), -one.bounds.f1_low);
@@ -165,7 +175,7 @@ std::vector<Budget> find_budgets(const BudgetPlan& plan, const std::vector<Metho
       tests.add_row({asked.method->name, asked.condition.noise, asked.condition.faults, asked.target.value, round + 1,
                      budget.batch.designed.design, bounds.f1_low, bounds.escape_high, bounds.false_alarms_high,
                      budget.met()});
-      if (!budget.met() && budget.calibrated) again.push_back(asked);
+      if (!budget.met() && budget.calibrated) again.push_back(next);
       if (round == 0) {
         budgets.push_back(std::move(budget));
       } else {

@@ -62,11 +62,21 @@ void Target::require(Search& search, const Attempt& attempt) const {
   search.scoring = Scoring::AnswersList;
   search.requirements.push_back(
       {[](const Outcome& outcome) { return outcome.status == Status::Undecided ? -1.0 : 0.0; },
-       -attempt.escape_share * kMostUndecided, kUnseenEvents});
+       -attempt.undecided_share * kMostUndecided, kUnseenEvents});
   if (max_false_alarms) {
     search.side_limits = {{[](const Outcome& outcome) { return -1.0 * outcome.score.false_alarms(); },
                            -attempt.false_alarm_share * *max_false_alarms, kUnseenEvents}};
   }
+}
+
+void Target::widen_margins(Attempt& next, const Bounds& bounds) const {
+  const Attempt& wide = kAttempts.back();
+  if (!reached(bounds)) {
+    next.escape_share = wide.escape_share;
+    next.f1_share = wide.f1_share;
+  }
+  if (!quiet_enough(bounds)) next.false_alarm_share = wide.false_alarm_share;
+  if (bounds.undecided > kMostUndecided) next.undecided_share = wide.undecided_share;
 }
 
 bool Target::reached(const Bounds& bounds) const {

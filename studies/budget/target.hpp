@@ -16,10 +16,11 @@ struct Attempt {
   double escape_share;  ///< of the limit, which calibration may use
   double f1_share;      ///< of 1 - F1
   double false_alarm_share;
+  double undecided_share;
 };
 
 /// The second is made only if the first fails its test. Their alphas add up to 5%.
-inline constexpr std::array<Attempt, 2> kAttempts{{{0.04, 0.65, 0.8, 0.8}, {0.01, 0.35, 0.5, 0.6}}};
+inline constexpr std::array<Attempt, 2> kAttempts{{{0.04, 0.65, 0.8, 0.8, 0.65}, {0.01, 0.35, 0.5, 0.6, 0.35}}};
 
 /// No design is recommended that is undecided on more of the tiles than this.
 inline constexpr double kMostUndecided = 0.05;
@@ -47,6 +48,9 @@ struct Target {
   double instances_to_prove() const;
   /// Sets the requirements and side limits.
   void require(Search& search, const Attempt& attempt) const;
+  /// Gives `next` the second attempt's margin on each allowance that these bounds exceed. A wider margin on the others
+  /// would only cost reads.
+  void widen_margins(Attempt& next, const Bounds& bounds) const;
   bool reached(const Bounds& bounds) const;
   bool quiet_enough(const Bounds& bounds) const;
   /// A test of this many instances that began with these must fail, however well the others do.

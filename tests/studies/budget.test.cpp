@@ -78,6 +78,21 @@ TEST_CASE("a design that fails its test gives way to another, on new instances a
   CHECK(result.instances.number(0, "instance") == 240);
 }
 
+TEST_CASE("a second attempt widens only the margin of the allowance that the first one exceeded") {
+  std::map<int, int> calls;
+  const studies::StudyResult result =
+      scripted_budget({{"faults", "0"}, {"max-instances", "240"}, {"target-f1", "0.5"}, {"max-false-alarms", "1"}},
+                      [&](int reads, FaultMap& map) {
+                        // Under 20 reads the F1 is 2/3, which is between the two attempts' margins of 0.6 and 0.75.
+                        if (reads >= 20 || ++calls[reads] % 3 != 0) return;
+                        const int lines = reads == 8 && calls[reads] > 240 ? 8 : 1;
+                        for (int line = 0; line < lines; ++line) map.lines.push_back({Direction::Forward, line});
+                      });
+  CHECK(result.extras.at("attempts").number(0, "meets_bar") == 0);
+  CHECK(result.summary.number(0, "reads") == 9);
+  CHECK(result.summary.number(0, "meets_bar") == 1);
+}
+
 TEST_CASE("a method that finds the tile not sparse is out of reach for that reason") {
   const studies::StudyResult result = scripted_budget({{"faults", "8"}, {"max-instances", "240"}},
                                                       [](int /*reads*/, FaultMap& map) { map.sparse = false; });
