@@ -42,6 +42,48 @@ void add_combination_kernel(std::span<float> sums, const Matrix& rows, const Mat
     combine_block<1>(hn::CappedTag<float, 1>{}, &sums[j], first + j, factor, rows.cols(), factors.shape());
 }
 
+/// Fills the columns of `block` from `first.col` on, kVectors vectors at a time while they last. Its rows are the lines
+/// from `first.row` on. The sums run in the order of add_combination, so the two agree to the bit.
+template <int kLines, int kVectors, typename Tag>
+HWY_INLINE void correlate_cells(Tag tag, const Evidence& evidence, Direction d, Both<bool> counted, Cell& first,
+                                Matrix& block) {
+  constexpr int kLanes = hn::MaxLanes(Tag{});
+  for (; first.col + kVectors * kLanes <= block.cols(); first.col += kVectors * kLanes) {
+    hn::Vec<Tag> sums[kLines * kVectors];
+#pragma GCC unroll 16
+    for (auto& sum : sums) sum = hn::Zero(tag);
+    const auto add = [&](const Matrix& rows, const Matrix& factors) HWY_ATTR {
+      for (int p = 0; p < rows.rows(); ++p) {
+        const float* row = rows.row(p).data() + first.col;
+        const float* factor = factors.row(p).data() + first.row;
+#pragma GCC unroll 16
+        for (int s = 0; s < kLines * kVectors; ++s)
+          sums[s] = hn::MulAdd(hn::Set(tag, factor[s % kLines]), hn::LoadU(tag, row + s / kLines * kLanes), sums[s]);
+      }
+    };
+    if (counted[d]) add(evidence.probes[d], evidence.residuals[d]);
+    if (counted[opposite(d)]) add(evidence.residuals[opposite(d)], evidence.probes[opposite(d)]);
+#pragma GCC unroll 16
+    for (int s = 0; s < kLines * kVectors; ++s)
+      hn::StoreU(sums[s], tag, &block(s % kLines, first.col + s / kLines * kLanes));
+  }
+}
+
+template <int kLines>
+HWY_INLINE void correlate_lines(const Evidence& evidence, Line line, Both<bool> counted, Matrix& block) {
+  constexpr hn::ScalableTag<float> kFloats;
+  constexpr int kVectors = hn::MaxLanes(kFloats) == 16 ? 4 : 2;  // what the registers hold
+  Cell first{line.index, 0};
+  correlate_cells<kLines, kVectors>(kFloats, evidence, line.sensed, counted, first, block);
+  correlate_cells<kLines, 1>(kFloats, evidence, line.sensed, counted, first, block);
+  correlate_cells<kLines, 1>(hn::CappedTag<float, 1>{}, evidence, line.sensed, counted, first, block);
+}
+
+void correlate_kernel(const Evidence& evidence, Line line, Both<bool> counted, Matrix& block) {
+  if (block.rows() == 1) return correlate_lines<1>(evidence, line, counted, block);
+  correlate_lines<LineCorrelations::kLines>(evidence, line, counted, block);
+}
+
 /// Scores the cells from `first` on, kVectors vectors at a time while they last, and keeps the first of the best.
 template <int kVectors, typename Tag>
 HWY_INLINE void score_cells(Tag tag, const Evidence& evidence, Line line, int& first, BestInput& best) {
@@ -127,6 +169,7 @@ HWY_AFTER_NAMESPACE();
 namespace fewread::decoders {
 
 HWY_EXPORT(add_combination_kernel);
+HWY_EXPORT(correlate_kernel);
 HWY_EXPORT(best_input_kernel);
 HWY_EXPORT(square_and_divide_kernel);
 HWY_EXPORT(extremes_kernel);
@@ -147,6 +190,21 @@ void add_products(std::span<float> sums, float factor, std::span<const float> a,
 
 void add_combination(std::span<float> sums, const Matrix& rows, const Matrix& factors, int column) {
   if (factors.rows() > 0) HWY_DYNAMIC_DISPATCH(add_combination_kernel)(sums, rows, factors, column);
+}
+
+LineCorrelations::LineCorrelations(const Evidence& evidence, Direction sensed, Both<bool> counted)
+    : evidence_(evidence),
+      sensed_(sensed),
+      counted_(counted),
+      block_(evidence.shape.outputs(sensed) < kLines ? 1 : kLines, evidence.shape.inputs(sensed)),
+      first_(-kLines) {}
+
+std::span<const float> LineCorrelations::of(int line) {
+  if (line < first_ || line >= first_ + block_.rows()) {
+    first_ = std::min(line, evidence_.shape.outputs(sensed_) - block_.rows());
+    HWY_DYNAMIC_DISPATCH(correlate_kernel)(evidence_, {sensed_, first_}, counted_, block_);
+  }
+  return block_.row(line - first_);
 }
 
 BestInput best_input(const Evidence& evidence, Line line) {

@@ -11,6 +11,26 @@ namespace fewread::decoders {
 /// sums[j] += sum over p of factors(p, column) rows(p, j). Rows past the last of `factors` are left out.
 void add_combination(std::span<float> sums, const Matrix& rows, const Matrix& factors, int column);
 
+/// The correlations of each line's cells with the reads, for a walk over the lines that `sensed` senses. Neighbouring
+/// lines are computed together, which loads each read once for all of them.
+class LineCorrelations {
+ public:
+  static constexpr int kLines = 4;
+
+  /// Only the reads of the directions in `counted` count. The evidence must outlive it, unchanged.
+  LineCorrelations(const Evidence& evidence, Direction sensed, Both<bool> counted = {true, true});
+
+  /// It holds until the next call.
+  std::span<const float> of(int line);
+
+ private:
+  const Evidence& evidence_;
+  Direction sensed_;
+  Both<bool> counted_;
+  Matrix block_;
+  int first_;  ///< the line of the block's first row
+};
+
 /// values[j] = values[j]^2 / (strengths[j] + extra), or 0 where the divisor is.
 void square_and_divide(std::span<float> values, std::span<const float> strengths, float extra);
 

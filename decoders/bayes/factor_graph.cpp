@@ -138,14 +138,13 @@ void FactorGraph::weigh_quiet_cells() {
   const Direction d = sensed(Direction::Forward) ? Direction::Forward : Direction::Transposed;
   const Direction across = opposite(d);
   const float density = log_density();
-  std::vector<float> correlations(evidence_.shape.inputs(d));
-  const std::vector<float> ones(correlations.size(), 1);
+  LineCorrelations correlations(evidence_, d);
+  const std::vector<float> ones(evidence_.shape.inputs(d), 1);
   std::vector<LoneRail> rails(rails_.size());
   std::vector<std::vector<float>> scratches(rails_.size());
-  Doubts crossing(correlations.size());
+  Doubts crossing(ones.size());
   QuietLine cells{
       .rails = rails,
-      .correlations = correlations,
       .drives = evidence_.drive[d].data(),
       .precisions = evidence_.precisions[across].empty() ? ones.data() : evidence_.precisions[across].data(),
       .mask = quiet_[across].data(),
@@ -154,9 +153,7 @@ void FactorGraph::weigh_quiet_cells() {
       .loud_odds = kWakingProbability};
   for (int line = 0; line < evidence_.shape.outputs(d); ++line) {
     if (quiet_[d][line] == 0) continue;
-    std::ranges::fill(correlations, 0);
-    add_combination(correlations, evidence_.probes[d], evidence_.residuals[d], line);
-    add_combination(correlations, evidence_.residuals[across], evidence_.probes[across], line);
+    cells.correlations = correlations.of(line);
     for (size_t r = 0; r < rails.size(); ++r) {
       const RailDeviations own = prior_.deviations(rails_[r].mode, {d, line}, scratches[r]);
       rails[r] = {density + rails_[r].log_share, own.offset, own.slope, own.values.data()};

@@ -193,16 +193,14 @@ Coverage PossibleFaults::ruled_out(const Leftover& left, double density) const {
   const double negligible = 0.01 * prior.sums[3] / evidence.shape.rows / static_cast<double>(model.modes.size());
   KindSums posterior;
   CellOdds cells;
-  std::vector<float> correlations;
+  LineCorrelations of_rows(evidence, Direction::Forward);
   std::vector<float> strengths;
   std::vector<float> scratch;
   // A fault that is plain on its column and not placed would count once for every row.
   std::vector<float> quiet(evidence.shape.cols);
   std::ranges::transform(left.loudness.transposed, quiet.begin(), [](float loudness) { return loudness > 1 ? 0 : 1; });
   for (int row = 0; row < evidence.shape.rows; ++row) {
-    correlations.assign(evidence.shape.cols, 0);
-    add_combination(correlations, evidence.probes.forward, evidence.residuals.forward, row);
-    add_combination(correlations, evidence.residuals.transposed, evidence.probes.transposed, row);
+    const std::span<const float> correlations = of_rows.of(row);
     strengths.assign(evidence.shape.cols, evidence.drive.transposed[row]);
     add_scaled(strengths, 1, evidence.drive.forward);
     KindSums odds;

@@ -35,13 +35,11 @@ std::vector<std::pair<Cell, Measurement>> large_departures(const Leftover& left,
   const auto fixed = static_cast<float>(left.fixed);
   const auto limit = static_cast<float>(z * z);
   std::vector<std::pair<Cell, Measurement>> found;
-  std::vector<float> forward;
-  std::vector<float> transposed;
+  LineCorrelations by_forward(evidence, Direction::Forward, {.forward = true});
+  LineCorrelations by_transposed(evidence, Direction::Forward, {.transposed = true});
   for (int row = 0; row < left.shape().rows && found.size() < kMostDepartures; ++row) {
-    forward.assign(cols, 0);
-    transposed.assign(cols, 0);
-    add_combination(forward, evidence.probes.forward, evidence.residuals.forward, row);
-    add_combination(transposed, evidence.residuals.transposed, evidence.probes.transposed, row);
+    const std::span<const float> forward = by_forward.of(row);
+    const std::span<const float> transposed = by_transposed.of(row);
     const auto crossing = static_cast<float>(left.precision(Direction::Transposed, row));
     const float scale = crossing / (evidence.drive.transposed[row] + 1e-30F);
     for (int col = 0; col < cols; ++col) {
