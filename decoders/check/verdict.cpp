@@ -44,11 +44,15 @@ Obstacle Review::find_obstacle() const {
 Cause Review::fixed_error() const {
   const double share = std::sqrt(left_.fixed);
   if (trust() == 1 && wander_.present() && !smooth_field()) {
-    return {"fixed-error",
-            fmt::format(
-                "Healthy cells spread by {:.2g}% of the largest weight, as the reference predicts, and that hides too "
-                "many faults. Subtract an earlier check's reads, which cancels the spread.",
-                100 * share)};
+    return {
+        "fixed-error",
+        fmt::format(
+            "Healthy cells spread by {:.2g}% of the largest weight, as the reference predicts, and that hides too "
+            "many faults. {}",
+            100 * share,
+            left_.reference->measured()
+                ? "That spread is new since the earlier check, so check more often, or raise --visible."
+                : "Subtract an earlier check's reads, which cancels the part of it that lasts, or raise --visible.")};
   }
   return {
       "fixed-error",

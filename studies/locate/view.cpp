@@ -162,6 +162,10 @@ Table outcome_of(const Localization& result) {
   return table;
 }
 
+std::string counted(const std::string& count, const char* noun) {
+  return fmt::format("{} {}{}", count, noun, count == "1" ? "" : "s");
+}
+
 /// The stored map, taken apart again.
 struct Findings {
   explicit Findings(const StudyResult& stored)
@@ -190,9 +194,6 @@ struct Findings {
   std::string said(const char* column) const { return outcome.has_column(column) ? outcome.text(0, column) : ""; }
 
   std::string headline() const {
-    const auto counted = [](const std::string& count, const char* noun) {
-      return fmt::format("{} {}{}", count, noun, count == "1" ? "" : "s");
-    };
     return fmt::format("{}: {}{} by {} in {}{}{}", said("status"),
                        said("status") != "not-sparse" ? counted(std::to_string(cells.size()), "cell") : "no map",
                        lines.size() > 0 ? " and " + counted(std::to_string(lines.size()), "whole line") : "",
@@ -252,14 +253,16 @@ report::Layout lay_out_localization(const StudyResult& stored) {
   if (found.said("f1").empty()) return layout;
   if (found.missed.size() > 0 && sparse)
     layout.push_back({.caption = "Stuck, and not reported", .parts = {found.missed}});
-  layout.push_back(
-      {.sentences = {fmt::format("Found {} of {} visible faults, with {} false alarms: F1 {}.", found.said("hits"),
-                                 found.said("visible"), found.said("false_alarms"), found.outcome.shown(0, "f1"))}});
+  std::string opening = "Found";
   if (const std::string withheld = found.said("withheld"); !withheld.empty() && withheld != "0") {
-    layout.back().sentences.push_back(
-        fmt::format("As in a table, that counts the doubtful cells that {} itself would list: {}.",
-                    found.said("method"), withheld));
+    opening = fmt::format(
+        "The answer leaves out {} that {} lists and the reads do not bear out. A table scores that longer list, which "
+        "has",
+        counted(withheld, "cell"), found.said("method"));
   }
+  layout.push_back({.sentences = {fmt::format("{} {} of {} visible faults, with {} false alarms: F1 {}.", opening,
+                                              found.said("hits"), found.said("visible"), found.said("false_alarms"),
+                                              found.outcome.shown(0, "f1"))}});
   return layout;
 }
 

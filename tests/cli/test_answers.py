@@ -373,3 +373,17 @@ def test_a_check_reads_on_until_it_can_fit_the_channels(fewread):
         result = simulated(fewread, f"--method adaptive --adc-gain-spread 5% --faults 16 --seed {seed}")
         assert result["status"] == "located"
         assert len(cells(result) & visible(result)) >= 0.8 * max(len(cells(result)), len(visible(result)))
+
+
+def test_advice_does_not_ask_for_the_earlier_check_that_was_used(fewread):
+    flags = "--chip hermes --faults 0 --baseline last-check --age 30d --check-interval 7d"
+    answers = [simulated(fewread, f"{flags} --seed {seed}") for seed in SEEDS]
+    advice = [answer["advice"] for answer in answers if answer["status"] == "undecided"]
+    assert advice
+    assert not any("ubtract an earlier check" in text for text in advice)
+
+
+def test_a_score_says_when_it_is_not_of_the_answer(fewread):
+    text = fewread.ok("locate", "--chip", "hermes", "--faults", 0, "--seed", 4)
+    assert text.startswith("clean")
+    assert "A table scores that longer list" in text
