@@ -78,6 +78,25 @@ void vary_repairs(const Settings& settings, bool unlimited, std::vector<studies:
        });
 }
 
+/// A design may set the reads, so that one which a budget printed can be given as it is.
+void read_designs(const Settings& settings, std::vector<studies::Policy>& policies) {
+  if (std::ranges::none_of(policies, &studies::Policy::decoder))
+    return settings.refuse_idle({"design"}, "without a decoder among --methods");
+  std::vector<std::string> decoders;
+  for (studies::Policy& policy : policies) {
+    if (policy.decoder == nullptr) continue;
+    decoders.push_back(policy.method);
+    const studies::DesignChoice choice{settings.text("design"),
+                                       policy.reads > 0 ? std::optional(policy.reads) : std::nullopt};
+    if (!choice.fixed_for(*policy.decoder)) continue;
+    policy.design = choice.words_for(*policy.decoder);
+    if (!lists_option(policy.decoder->design_options, "reads")) continue;
+    const Settings given = policy.decoder->parse_design(policy.design);
+    if (given.given("reads")) policy.reads = given.count("reads");
+  }
+  studies::DesignChoice{settings.text("design")}.require_among(decoders);
+}
+
 std::vector<studies::Policy> policies_of(const Settings& settings, const std::vector<Method>& offered,
                                          const studies::LoopPlan& plan) {
   const bool forward_only = plan.setup.believed.forward_only;
@@ -106,6 +125,7 @@ std::vector<studies::Policy> policies_of(const Settings& settings, const std::ve
     if (policy.decoder != nullptr && policy.method != "full-readout") policy.reads = reads;
     return policy.reads > 0;
   });
+  read_designs(settings, policies);
   vary(policies, settings.texts("spending"), [](studies::Policy& policy, const std::string& text) {
     const bool has_limit = policy.decoder != nullptr && policy.method != "full-readout";
     policy.spends_by_harm = has_limit && text == "harm";
@@ -205,6 +225,7 @@ Options loop_options(const std::vector<Method>& offered) {
               "the most reads that a decoder takes at a check, confirmation aside (default: 24); a list sweeps", 2,
               kMaxLines)
           .listed(),
+      text("design", "TEXT", "the decoders' design, as a budget prints it; 'adaptive:doubt=0.1' is for one method"),
       integer("watch-reads", "the reads that watch takes of a quiet tile at each check", 1, 16).by_default("1"),
       flag("fast-forward",
            "in a life of over 1000 checks, age the devices in steps where no decoder or correction reads them")

@@ -64,11 +64,7 @@ studies::TablePlan read_table(const Settings& settings, const std::vector<Method
       settings.flag("charge-calibration"),
       published};
   setup.require_room(std::ranges::max(plan.faults), plan.weights.shape());
-  for (const std::string& word : split(plan.design.text, ' ')) {
-    const std::optional<std::string> scope = studies::DesignChoice::method_of_word(word);
-    if (scope && std::ranges::count(plan.methods, *scope, &Method::name) == 0)
-      settings.reject("design", "{} is not among the methods. Add it to --methods.", excerpt(*scope));
-  }
+  plan.design.require_among(each<std::string>(plan.methods, &Method::name));
   const auto fixed = std::ranges::count_if(
       plan.methods, [&](const Method& method) { return plan.design.fixed_for(method).has_value(); });
   if (fixed == 0 && plan.design.reads)

@@ -46,4 +46,8 @@ Method x_abft_method();
 /// Measures every cell, by one-hot or Hadamard probes, and tests each alone. It needs no sparsity.
 Method full_readout_method();
 
+/// One-hot probes would lose over a twentieth of the visible faults in the noise of the outputs, which Hadamard probes
+/// average away.
+bool needs_hadamard(const Noise& noise, const Reference& reference, double visible);
+
 }  // namespace fewread::decoders

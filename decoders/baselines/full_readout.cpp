@@ -6,12 +6,17 @@
 #include "core/statistics.hpp"
 #include "core/vector_math.hpp"
 #include "decoders/builtin.hpp"
+#include "decoders/evidence.hpp"
 #include "decoders/probes.hpp"
 
 namespace fewread::decoders {
 namespace {
 
 constexpr double kReadoutFalseAlarms = 0.05;
+
+double limit_of_noise(double error, Shape shape) {
+  return error * two_sided_threshold(kReadoutFalseAlarms / static_cast<double>(shape.cells()));
+}
 
 /// Each cell's deviation, with a row for each driven line: the inverse of a square set of orthogonal probes.
 Matrix invert(const Matrix& probes, const Matrix& residuals) {
@@ -94,10 +99,6 @@ class FullReadout final : public FixedDecoder {
     return std::sqrt(fresh + noise.fixed);
   }
 
-  static double limit_of_noise(double error, Shape shape) {
-    return error * two_sided_threshold(kReadoutFalseAlarms / static_cast<double>(shape.cells()));
-  }
-
   double least_listed(double noise_limit, double error, double visible) const {
     // Where the rails decide what is visible, a fault may be measured a little below that.
     return std::max(noise_limit, knows_rails_ ? visible - 4 * error : visible);
@@ -125,6 +126,25 @@ std::vector<Ladder> ladders(const DesignContext& context) {
 }
 
 }  // namespace
+
+bool needs_hadamard(const Noise& noise, const Reference& reference, double visible) {
+  constexpr int kSampledCells = 512;
+  constexpr double kMostLostShare = 0.05;
+  if (noise.output <= noise.cell + noise.fixed) return false;
+  const double limit = limit_of_noise(std::sqrt(noise.variance(1)), reference.shape());
+  const CellModel& cells = reference.cells();
+  double possible = 0;
+  double lost = 0;
+  for (const Cell cell : sample_cells(reference.shape(), kSampledCells)) {
+    for (const StuckMode& mode : cells.modes) {
+      const double size = std::abs(cells.deviation(mode, cell));
+      if (size < visible * reference.top() * cells.reach_at(0, cell)) continue;
+      possible += mode.share;
+      lost += size < limit ? mode.share : 0;
+    }
+  }
+  return lost > kMostLostShare * possible;
+}
 
 Method full_readout_method() {
   return {

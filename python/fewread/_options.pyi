@@ -342,7 +342,7 @@ class LocateOptions(_Shared3, _Shared10, _Shared11, _Shared12, _Shared13, _Share
     transposed_out: _Data | None
     max_reads: int | None
 
-class LoopOptions(_Shared0, _Shared2, _Shared3, _Shared4, _Shared5, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, _Shared11, _Shared12, _Shared13, _Shared17, _Shared28, _Shared29, _Shared38, total=False):
+class LoopOptions(_Shared0, _Shared2, _Shared3, _Shared4, _Shared5, _Shared6, _Shared7, _Shared8, _Shared9, _Shared10, _Shared11, _Shared12, _Shared13, _Shared17, _Shared28, _Shared29, _Shared36, _Shared38, total=False):
     fast_forward: bool | None
     waves: float | str | Iterable[float | str] | None
     max_exhaustion: float | str | None

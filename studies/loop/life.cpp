@@ -68,7 +68,7 @@ void TileLife::live_day_one() {
     const auto model = setup.baseline == Baseline::Commissioned ? setup.model_at_commissioning(design_.blueprints)
                                                                 : mender_.reference();
     const Finding finding =
-        FaultFinder(every_cell, 0, setup).find(for_checks, *model, nullptr, stream_.child("day one probes"));
+        FaultFinder(every_cell, 0, "", setup).find(for_checks, *model, nullptr, stream_.child("day one probes"));
     remap(mender_.take(mender_.in_weights(finding.map)));
   }
   FirstWrite first(tile_, design_.blueprints, stream_);
@@ -247,7 +247,7 @@ Finding TileLife::find_faults(const Readings* shared) {
   sim::SimulatedReader for_faults = reader("localization", true);
   const int limit = policy_.reads > 0 ? policy_.reads : kUsualReads;
   const FaultFinder finder(*policy_.decoder, std::max(2, static_cast<int>(std::lround(limit * design_.read_factor))),
-                           plan_.setup);
+                           policy_.design, plan_.setup);
   Finding finding = finder.find(for_faults, *mender_.reference(), shared, stream_.child("probes").child(check_));
   finding.map = mender_.in_weights(finding.map);
   const double reads = charge(for_faults);

@@ -24,6 +24,7 @@ struct Policy {
   double noise = 0;
   double interval = 0;  ///< seconds; 0 for waves without --check-interval
   int reads = 0;        ///< the decoder's limit; 0 for its default
+  std::string design;   ///< what the user fixed of the decoder's design
   std::string spares_text;
   SpareCount spares;
   repair::Repairs repairs;

@@ -17,17 +17,30 @@ std::optional<std::string> DesignChoice::method_of_word(const std::string& word)
   return colon < word.find('=') ? std::optional(word.substr(0, colon)) : std::nullopt;
 }
 
-std::optional<std::string> DesignChoice::fixed_for(const Method& method) const {
-  const bool by_reads = reads && lists_option(method.design_options, "reads");
+void DesignChoice::require_among(const std::vector<std::string>& methods) const {
+  for (const std::string& word : split(text, ' ')) {
+    const std::optional<std::string> scope = method_of_word(word);
+    if (scope && std::ranges::count(methods, *scope) == 0)
+      refuse_option("design", "{} is not among the methods. Add it to --methods.", excerpt(*scope));
+  }
+}
+
+std::string DesignChoice::words_for(const Method& method) const {
   std::vector<std::string> own;
   for (const std::string& word : split(text, ' ')) {
     const std::optional<std::string> scope = method_of_word(word);
     if (!word.empty() && scope.value_or(method.name) == method.name)
       own.push_back(scope ? word.substr(scope->size() + 1) : word);
   }
+  return join(own, " ");
+}
+
+std::optional<std::string> DesignChoice::fixed_for(const Method& method) const {
+  const bool by_reads = reads && lists_option(method.design_options, "reads");
+  const std::string own = words_for(method);
   if (!by_reads && own.empty()) return std::nullopt;
   try {
-    auto design = method.parse_design(join(own, " "));
+    auto design = method.parse_design(own);
     if (by_reads && design.given("reads")) refuse("it sets reads, and so does --reads. Give one of them.");
     if (by_reads) design.set("reads", std::to_string(*reads));
     return format_design(design);

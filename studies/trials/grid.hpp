@@ -20,8 +20,13 @@ const Method& find_method(const std::string& name, const std::vector<Method>& of
 struct DesignChoice {
   /// The design that this fixes for a method, if it does.
   std::optional<std::string> fixed_for(const Method& method) const;
+  /// The words of `text` that are for this method, without their scope.
+  std::string words_for(const Method& method) const;
   /// A word "METHOD:key=value" is for that method alone. Any other is for all, and gives nothing.
   static std::optional<std::string> method_of_word(const std::string& word);
+
+  /// Refuses a word for a method that is not among these.
+  void require_among(const std::vector<std::string>& methods) const;
 
   std::string text;
   std::optional<int> reads;

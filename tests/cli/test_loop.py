@@ -175,3 +175,41 @@ def test_the_architects_page_runs_on_a_smaller_tile(binary, repository, tmp_path
     output = subprocess.check_output(["sh", "-ec", script], cwd=tmp_path, text=True)
     assert re.search(r"bayes-forward +yes", output)
     assert re.search(r"each tile needs \d+ spares", output)
+
+
+def test_a_full_readout_suits_its_probes_to_the_converters(fewread):
+    words = (*CHIP, "--methods", "full-readout", "--adc-bits", 4, "--waves", "0.1%")
+    assert column(fewread.rows(*words), "recall")[0] > 0.95
+    assert column(fewread.rows(*words, "--design", "one-hot"), "recall")[0] < 0.5
+    # Here one line at a time loses nothing, and takes half the phases.
+    (row,) = fewread.json("loop", "--chip", "isaac", "--tiles", 4, "--methods", "full-readout", "--waves", "0.1%")
+    assert row["phases"] < 1.1 * row["reads"]
+
+
+def test_a_full_readout_does_not_replace_cells_that_drifted_unevenly(fewread):
+    rows = fewread.rows(*AGED, "--methods", "full-readout", "--scenario", "hotspot:2")
+    assert np.mean(column(rows, "false_remaps")) < 0.2
+    assert np.mean(column(rows, "recall")) > 0.7
+
+
+def test_the_design_of_a_budget_serves_the_loop(fewread):
+    words = ("loop", "--chip", "isaac", "--tiles", 4, "--methods", "bayes", "--waves", "0.05%")
+    (dense,) = fewread.json(*words, "--reads", 20)
+    (phased,) = fewread.json(*words, "--design", "reads=20 probes=phased")
+    assert (phased["read_limit"], phased["recall"]) == (20, 1)
+    assert phased["phases"] < 0.6 * dense["phases"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--methods bayes --design reads=8 --reads 9", "so does --reads"),
+        ("--methods bayes --design adaptive:doubt=0.1", "not among the methods"),
+        ("--methods bayes --design doubt=0.1", "doubt"),
+        ("--methods oracle --design reads=8", "without a decoder"),
+    ],
+)
+def test_a_design_that_cannot_serve_is_refused(fewread, flags, cause):
+    done = fewread(*CHIP, *flags.split())
+    assert done.returncode == 2
+    assert cause in done.stderr
