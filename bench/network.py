@@ -1,6 +1,7 @@
 """Programs GPT-2 onto PCM pairs and ages it by a year, in fewread and in AIHWKit. Needs both, and transformers."""
 
-import time
+import statistics
+import timeit
 from collections.abc import Callable
 
 import torch
@@ -15,9 +16,8 @@ YEAR = 365 * 86400.0
 
 
 def timed(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    """The median of five runs, since the first ones mostly wait for fresh memory."""
+    return statistics.median(timeit.repeat(work, number=1, repeat=5))
 
 
 def main() -> None:

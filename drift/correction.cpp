@@ -10,7 +10,11 @@ Matrix Correction::applied_to(const Matrix& weights) const {
     const std::span<float> row = result.row(i);
     for (const GainPass& pass : passes) {
       const float gain = pass.rows.empty() ? 1 : pass.rows[i];
-      for (int j = 0; j < weights.cols(); ++j) row[j] += gain * weights(i, j) * (pass.cols.empty() ? 1 : pass.cols[j]);
+      const std::span<const float> own = weights.row(i);
+      if (pass.cols.empty()) {
+        for (size_t j = 0; j < row.size(); ++j) row[j] += gain * own[j];
+      }
+      for (size_t j = 0; j < pass.cols.size(); ++j) row[j] += gain * own[j] * pass.cols[j];
     }
     for (int k = 0; k < directions.rows(); ++k) add_scaled(row, patch(i, k), directions.row(k));
   }

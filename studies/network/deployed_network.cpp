@@ -49,7 +49,7 @@ DeployedNetwork::DeployedNetwork(std::shared_ptr<const Network> network, Shape t
     const Layer& layer = network_->layers[index];
     if (!layer.digital.empty()) continue;
     const Matrix whole = network_->weights(index);
-    if (!std::ranges::all_of(whole.values(), [](float weight) { return std::abs(weight) < 1e12F; }))
+    if (std::isnan(energy(whole.values())) || whole.max_abs() >= 1e12F)
       refuse("{}: layer {} has a weight that is not a number below 1e12, and could overflow. Check it.",
              network_->built_in ? network_->files[0] : network_->name, excerpt(layer.name));
     for (const nn::Placement& placement : nn::map_to_tiles(index, layer.shape, tile)) {

@@ -4,6 +4,7 @@ import copy
 import hashlib
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -22,14 +23,14 @@ from ._calibration import input_moments, output_harms
 from ._layers import Matrix, evaluating, find_matrices, replaced, run_batch, watching
 
 
-def _digest(value: Any) -> str:
-    """Of tensors in any nesting of lists and mappings."""
+def _digest(value: Any, each: Callable[..., Iterable[str]] = map) -> str:
+    """Of tensors in any nesting of lists and mappings. `each` maps over the outermost parts."""
     if isinstance(value, Tensor):
         flat = value.detach().to_dense().cpu().contiguous().flatten()
         return f"{value.dtype} {tuple(value.shape)} {hashlib.sha256(flat.view(torch.uint8).numpy().data).hexdigest()}"
     if isinstance(value, Mapping | list | tuple):
         parts = value.items() if isinstance(value, Mapping) else value
-        return hashlib.sha256("\n".join(map(_digest, parts)).encode()).hexdigest()
+        return hashlib.sha256("\n".join(each(_digest, parts)).encode()).hexdigest()
     return repr(value) if isinstance(value, str | int | float) else type(value).__name__
 
 
@@ -103,7 +104,9 @@ class Network:
         )
         call("loop", (), usual | options | {"network": collector})
         with replaced(collector.tensors):
-            held = copy.deepcopy(self.model)
+            # The chip's own weights are new, and need no copy.
+            new = [getattr(module, name) for module, name in collector.tensors]
+            held = copy.deepcopy(self.model, {id(parameter): parameter for parameter in new})
         for original, twin in zip(self.model.modules(), held.modules(), strict=True):
             for name, parameter in twin.named_parameters(recurse=False):
                 own = getattr(original, name)
@@ -130,8 +133,10 @@ class _Declared(DeclaredNetwork):
         self.scoring = network._scoring if network.score else None
         self.calibrated = bool(network.calibration)
         self.files = network._files
+        with ThreadPoolExecutor(torch.get_num_threads()) as threads:
+            weights = _digest(network.model.state_dict(), threads.map)
         self.frozen = {
-            "the model's weights": _digest(network.model.state_dict()),
+            "the model's weights": weights,
             "the list of analog layers": _digest([layer.name for layer in self.layers if not layer.digital]),
             "the kind of score": repr(self.scoring),
         }
