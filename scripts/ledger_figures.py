@@ -244,8 +244,8 @@ def rivals(runs: Runs) -> str:
 def learned(runs: Runs) -> str:
     methods = ("omp", "omp-tuned", "bayes", "adaptive")
     cases: list[tuple[str, str, dict[str, str]]] = [
-        ("drift that grows across the tile", "uneven-drift", {"scenario": "gradient:2"}),
-        ("drift around a hot spot", "uneven-drift", {"scenario": "hotspot:2"}),
+        ("drift that grows across the tile", "uneven-drift-v2", {"scenario": "gradient:2"}),
+        ("drift around a hot spot", "uneven-drift-v2", {"scenario": "hotspot:2"}),
         ("1 ohm wires and uneven ADCs, commissioned", "commissioned", {}),
     ]
     rows = [
@@ -260,7 +260,7 @@ def learned(runs: Runs) -> str:
 
 
 def presets(runs: Runs) -> str:
-    run = runs["presets"]
+    run = runs["presets-v2"]
     rows = [
         (
             f"`{row['chip']}`",
