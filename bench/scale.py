@@ -1,17 +1,24 @@
 #!/usr/bin/env python3
-"""Measures processor time and peak memory on one thread, at a usual size and at ten times that or more."""
+"""Measures processor time and peak memory on one thread, at a usual size and at ten times that or more.
+
+Needs NumPy. Where a command has an instrument, its time and memory count too.
+"""
 
 import argparse
+import json
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 OMP = "table --methods omp --noise 2% --faults 16 --reads 32 --weights normal:0.3"
 TABLE = "table --methods omp-tuned,bayes,adaptive --noise 2%"
 FLEET = "loop --tile 32x32 --methods oracle --fault-rate 2% --fault-rate-spread 0.4"
+INSTRUMENT = shlex.join([sys.executable, str(ROOT / "examples" / "instrument.py")])
 # A command and its sizes, in which {folder} is a scratch folder. `wear` reads the fleet of the case before it.
 CASES = (
     (OMP + " --instances 1000 --tile {size}", "256", "512", "1024", "2048"),
@@ -23,7 +30,52 @@ CASES = (
     ("loop --tiles 48 --methods watch --fault-rate 0.3% --check-interval 1h --years {size}", "0.5", "5"),
     (FLEET + " --tiles {size} --simulated-tiles {size} --out {folder}/{size}", "1000", "10000"),
     ("wear {folder}/{size}/wear-oracle.csv --threshold 20 --validate", "1000", "10000"),
+    (
+        "commission --reference {folder}/{size}.npy --hardware '{instrument} {folder}/{size}.npy' --out {folder}/{size}",
+        "256",
+        "810",
+    ),
+    (
+        "watch --tile 256 --rails -1,1 --hardware '{instrument} {folder}/256.npy' --state {folder}/w{size} --checks {size}",
+        "8760",
+        "87600",
+    ),
+    ("fit-device {folder}/{size}.csv --out {folder}/{size}.yaml", "200000", "2000000"),
+    (
+        "submit {folder}/claim.yaml --metrics {folder}/{size}.csv --ledger {folder}/ledger.jsonl --runs {folder}/runs",
+        "200000",
+        "2000000",
+    ),
+    (
+        "loop --weights {folder}/{size}.safetensors --cell pcm --encoding pair --initial-density 1% --fault-rate 0.3% --methods bayes --repairs partner+patch",
+        "24",
+        "240",
+    ),
 )
+CLAIM = """id: measured
+claim: The devices stay below 50 uS.
+clauses: [{id: low, role: pass, metric: value, aggregate: max, compare: "<", threshold: 50}]
+"""
+
+
+def write_inputs(folder: Path) -> None:
+    """Tiles by their side, measurements by their rows, and checkpoints by their tiles."""
+    import numpy as np  # noqa: PLC0415 - a child's peak memory starts from that of the process that measures it
+
+    rng = np.random.default_rng(1)
+    for side in (256, 810):
+        np.save(folder / f"{side}.npy", rng.normal(0, 0.3, (side, side)).clip(-1, 1))
+    for rows in (200_000, 2_000_000):
+        targets = rng.uniform(5, 25, rows)
+        table = np.column_stack([targets, rng.choice([1, 100, 10_000], rows), rng.normal(targets, 1)])
+        np.savetxt(folder / f"{rows}.csv", table, "%.5g", ",", header="target,time,value", comments="")
+    for tiles in (24, 240):
+        data = rng.normal(0, 0.3, (1024, 64 * tiles)).astype("<f4").tobytes()
+        header = json.dumps(
+            {"layer.weight": {"dtype": "F32", "shape": [1024, 64 * tiles], "data_offsets": [0, len(data)]}}
+        )
+        (folder / f"{tiles}.safetensors").write_bytes(len(header).to_bytes(8, "little") + header.encode() + data)
+    (folder / "claim.yaml").write_text(CLAIM)
 
 
 def measure(command: list[str]) -> str:
@@ -41,10 +93,16 @@ def main() -> None:
     args = parser.parse_args()
     cases = [*CASES, ("infer --data {data} --images {size}", "1000", "10000")] if args.data else CASES
     with tempfile.TemporaryDirectory() as folder:
+        with ProcessPoolExecutor(1) as apart:
+            apart.submit(write_inputs, Path(folder)).result()
+        measure([str(args.binary), "register", f"{folder}/claim.yaml", "--ledger", f"{folder}/ledger.jsonl"])
         for command, *sizes in cases:
             print(command, flush=True)
             for size in sizes:
-                words = [word.format(size=size, folder=folder, data=args.data) for word in command.split()]
+                words = [
+                    word.format(size=size, folder=folder, data=args.data, instrument=INSTRUMENT)
+                    for word in shlex.split(command)
+                ]
                 print(f"  {size}: {measure([str(args.binary), *words, '--threads', '1'])}", flush=True)
 
 

@@ -70,12 +70,17 @@ class Searcher {
     };
     const bool met = !within_limits.empty();
     const std::string best = passed.empty() ? "" : std::ranges::min(met ? within_limits : passed, {}, price);
-    // The winner comes first: if it fails after all, the cheaper designs need no second look.
-    if (!passed.empty() && !known(best, met ? everything_ : required_)) return std::nullopt;
+    if (!passed.empty()) known(best, met ? everything_ : required_);
     for (const auto& [design, requirements] : grounds_) {
       if (!met || runs_.phases(design) < kWorthSaving * runs_.phases(best)) known(design, requirements);
     }
-    if (!wanted_.empty()) return std::nullopt;
+    if (!wanted_.empty()) {
+      // Any of them may overturn the choice and make the others' runs needless, so none runs ahead of the rest.
+      const auto instances = [&](const std::string& design) { return runs_.instances(design); };
+      const size_t fewest = instances(std::ranges::min(wanted_, {}, instances));
+      std::erase_if(wanted_, [&](const std::string& design) { return instances(design) > fewest; });
+      return std::nullopt;
+    }
     return passed.empty() ? closest() : Choice{best, met, plain_share(runs_.used_without_faint(best))};
   }
 
