@@ -18,6 +18,10 @@ ROOT = Path(__file__).resolve().parents[1]
 OMP = "table --methods omp --noise 2% --faults 16 --reads 32 --weights normal:0.3"
 TABLE = "table --methods omp-tuned,bayes,adaptive --noise 2%"
 FLEET = "loop --tile 32x32 --methods oracle --fault-rate 2% --fault-rate-spread 0.4"
+COMMISSION = "commission --reference {folder}/{size}.npy --hardware '{instrument} {folder}/{size}.npy'"
+WATCH = "watch --tile 256 --rails -1,1 --hardware '{instrument} {folder}/256.npy'"
+SUBMIT = "submit {folder}/claim.yaml --ledger {folder}/ledger.jsonl --runs {folder}/runs"
+REPAIR = "loop --cell pcm --encoding pair --initial-density 1% --fault-rate 0.3%"
 INSTRUMENT = shlex.join([sys.executable, str(ROOT / "examples" / "instrument.py")])
 # A command and its sizes, in which {folder} is a scratch folder. `wear` reads the fleet of the case before it.
 CASES = (
@@ -30,27 +34,11 @@ CASES = (
     ("loop --tiles 48 --methods watch --fault-rate 0.3% --check-interval 1h --years {size}", "0.5", "5"),
     (FLEET + " --tiles {size} --simulated-tiles {size} --out {folder}/{size}", "1000", "10000"),
     ("wear {folder}/{size}/wear-oracle.csv --threshold 20 --validate", "1000", "10000"),
-    (
-        "commission --reference {folder}/{size}.npy --hardware '{instrument} {folder}/{size}.npy' --out {folder}/{size}",
-        "256",
-        "810",
-    ),
-    (
-        "watch --tile 256 --rails -1,1 --hardware '{instrument} {folder}/256.npy' --state {folder}/w{size} --checks {size}",
-        "8760",
-        "87600",
-    ),
+    (COMMISSION + " --out {folder}/{size}", "256", "810"),
+    (WATCH + " --state {folder}/watch-{size} --checks {size}", "8760", "87600"),
     ("fit-device {folder}/{size}.csv --out {folder}/{size}.yaml", "200000", "2000000"),
-    (
-        "submit {folder}/claim.yaml --metrics {folder}/{size}.csv --ledger {folder}/ledger.jsonl --runs {folder}/runs",
-        "200000",
-        "2000000",
-    ),
-    (
-        "loop --weights {folder}/{size}.safetensors --cell pcm --encoding pair --initial-density 1% --fault-rate 0.3% --methods bayes --repairs partner+patch",
-        "24",
-        "240",
-    ),
+    (SUBMIT + " --metrics {folder}/{size}.csv", "200000", "2000000"),
+    (REPAIR + " --methods bayes --repairs partner+patch --weights {folder}/{size}.safetensors", "24", "240"),
 )
 CLAIM = """id: measured
 claim: The devices stay below 50 uS.
@@ -60,7 +48,7 @@ clauses: [{id: low, role: pass, metric: value, aggregate: max, compare: "<", thr
 
 def write_inputs(folder: Path) -> None:
     """Tiles by their side, measurements by their rows, and checkpoints by their tiles."""
-    import numpy as np  # noqa: PLC0415 - a child's peak memory starts from that of the process that measures it
+    import numpy as np  # here, since a child's peak memory starts from that of the process that measures it
 
     rng = np.random.default_rng(1)
     for side in (256, 810):

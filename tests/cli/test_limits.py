@@ -185,7 +185,7 @@ def test_a_ledger_entry_of_very_many_keys_is_refused(refuses, tmp_path):
         ("loop --fault-rate 0.1% --check-interval 1d --tiles 1e9 --simulated-tiles 100000", "checks"),
         ("watch --tile 2048 --rails -1,1 --hardware true --state s", "1024"),
         ("watch --tile 64 --rails -1,1 --hardware true --state s --checks 1e12", "to 1000000000"),
-        ("commission --reference w.npy --hardware true --out d --repeats 1e9", "from 1 to"),
+        ("commission --reference w.npy --hardware true --out d --repeats 1e9", "from 2 to 1024"),
         ("loop --tile 2", "20000"),
         (
             "table --adc-bits 2,3,4,5,6,7,8,9,10,11,12 --dac-bits 2,3,4,5,6,7,8,9,10,11,12 --ir-drop 1,2,3,4,5,6,7,8,9",
