@@ -12,8 +12,10 @@ constexpr int kUsualChips = 3;
 
 /// A verb that runs the ResNet-9 takes its checkpoint for that network.
 bool names_checkpoint(const Settings& settings) {
-  if (!settings.declares("weights") || !studies::is_whole_checkpoint(settings.text("weights"))) return false;
-  if (!settings.declares("backend") || (settings.declares("tiles") && settings.changed("tiles"))) return true;
+  const size_t tensors = settings.declares("weights") ? studies::count_tensors(settings.text("weights")) : 0;
+  if (tensors == 0) return false;
+  // Where single tiles serve, a lone tensor is their matrix.
+  if (!settings.declares("backend") || (settings.declares("tiles") && settings.changed("tiles"))) return tensors > 1;
   return !settings.has("data") && !studies::is_resnet9(settings.text("weights"));
 }
 

@@ -1,5 +1,6 @@
 // The quantiles of core/statistics.hpp, apart because Boost.Math is slow to compile.
 #include <algorithm>
+#include <array>
 #include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/erf.hpp>
 #include <boost/math/special_functions/gamma.hpp>
@@ -17,6 +18,21 @@ constexpr boost::math::policies::policy<boost::math::policies::promote_double<fa
 }  // namespace
 
 double normal_below(double z) { return z > 8.5 ? 1 : std::erfc(-z / std::numbers::sqrt2) / 2; }
+
+double rough_normal_below(double z) {
+  constexpr int kReach = 5;
+  constexpr int kStepsInUnit = 64;
+  static const auto table = [] {
+    std::array<double, 2 * kReach * kStepsInUnit + 2> shares{};
+    for (size_t step = 0; step < shares.size(); ++step)
+      shares.at(step) = normal_below(static_cast<double>(step) / kStepsInUnit - kReach);
+    return shares;
+  }();
+  if (!(std::abs(z) < kReach)) return std::isnan(z) ? z : z > 0 ? 1 : 0;
+  const double place = (z + kReach) * kStepsInUnit;
+  const auto step = static_cast<size_t>(place);
+  return table[step] + (place - static_cast<double>(step)) * (table[step + 1] - table[step]);
+}
 
 double normal_density(double value, double variance) {
   return std::exp(-value * value / (2 * variance)) / std::sqrt(2 * std::numbers::pi * variance);

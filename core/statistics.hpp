@@ -12,6 +12,8 @@ inline constexpr double kMedianOfSquaredNormal = 0.454936;
 double normal_density(double value, double variance);
 /// P(Z < z), for a standard normal Z.
 double normal_below(double z);
+/// The same within 1e-5, from a table.
+double rough_normal_below(double z);
 /// z with P(|Z| > z) = probability, for a standard normal Z.
 double two_sided_threshold(double probability);
 /// x with P(X > x) = probability, for X chi-square.

@@ -1,6 +1,7 @@
 #include "core/vector_math.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #undef HWY_TARGET_INCLUDE
@@ -46,6 +47,23 @@ float max_abs_kernel(const float* values, size_t size) {
   float top = hn::GetLane(hn::MaxOfLanes(kFloats, tops));
   for (; i < size; ++i) top = std::max(top, std::abs(values[i]));
   return top;
+}
+
+/// The largest value with at most `place` values below it. Counting for each has no branch to mispredict.
+float ranked_kernel(const float* values, size_t size, size_t place) {
+  const auto one = hn::Set(kFloats, 1);
+  auto best = hn::Set(kFloats, -INFINITY);
+  for (size_t i = 0; i < size; i += kLanes) {
+    std::array<float, kLanes> some{};
+    some.fill(-INFINITY);
+    std::copy_n(values + i, std::min(kLanes, size - i), some.begin());
+    const auto own = hn::LoadU(kFloats, some.data());
+    auto below = hn::Zero(kFloats);
+    for (size_t j = 0; j < size; ++j)
+      below = hn::Add(below, hn::IfThenElseZero(hn::Lt(hn::Set(kFloats, values[j]), own), one));
+    best = hn::IfThenElse(hn::Le(below, hn::Set(kFloats, static_cast<float>(place))), hn::Max(best, own), best);
+  }
+  return hn::GetLane(hn::MaxOfLanes(kFloats, best));
 }
 
 size_t arg_max_kernel(const float* values, size_t size) {
@@ -100,6 +118,7 @@ HWY_EXPORT(dot_kernel);
 HWY_EXPORT(add_scaled_kernel);
 HWY_EXPORT(max_abs_kernel);
 HWY_EXPORT(arg_max_kernel);
+HWY_EXPORT(ranked_kernel);
 HWY_EXPORT(exp_kernel);
 HWY_EXPORT(log_kernel);
 
@@ -117,6 +136,13 @@ float max_abs(std::span<const float> values) {
 
 int arg_max(std::span<const float> values) {
   return static_cast<int>(HWY_DYNAMIC_DISPATCH(arg_max_kernel)(values.data(), values.size()));
+}
+
+float ranked(std::span<float> values, size_t place) {
+  constexpr size_t kMostCounted = 96;  // counting takes time as the square
+  if (values.size() <= kMostCounted) return HWY_DYNAMIC_DISPATCH(ranked_kernel)(values.data(), values.size(), place);
+  std::ranges::nth_element(values, values.begin() + static_cast<std::ptrdiff_t>(place));
+  return values[place];
 }
 
 void exp_in_place(std::span<float> values) { HWY_DYNAMIC_DISPATCH(exp_kernel)(values.data(), values.size()); }

@@ -17,6 +17,9 @@ float max_abs(std::span<const float> values);
 /// The index of the first largest value, of at least one.
 int arg_max(std::span<const float> values);
 
+/// The value that sorting would put at this place, counted from 0. It may reorder the values.
+float ranked(std::span<float> values, size_t place);
+
 void exp_in_place(std::span<float> values);
 
 /// The values must be positive.

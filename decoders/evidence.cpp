@@ -98,9 +98,13 @@ float unit_of_outputs(const Both<Matrix>& all_outputs, const Both<Matrix>& all_e
   double wanted = 0;
   double count = 0;
   for (const Direction d : kDirections) {
-    for (size_t n = 0; n < all_outputs[d].values().size(); ++n, ++count) {
-      const double output = all_outputs[d].values()[n];
-      const double expected = all_expected[d].values()[n];
+    const std::span<const float> outputs = all_outputs[d].values();
+    const std::span<const float> references = all_expected[d].values();
+    count += static_cast<double>(outputs.size());
+#pragma omp simd reduction(+ : both, seen, wanted)
+    for (size_t n = 0; n < outputs.size(); ++n) {
+      const double output = outputs[n];
+      const double expected = references[n];
       both += output * expected;
       seen += output * output;
       wanted += expected * expected;
@@ -116,13 +120,14 @@ float unit_of_outputs(const Both<Matrix>& all_outputs, const Both<Matrix>& all_e
 
 std::vector<Cell> sample_cells(Shape shape, int count) {
   std::vector<Cell> cells;
+  cells.reserve(std::min<std::int64_t>(count, shape.cells()));
   const bool all = shape.cells() <= count;
   for (int n = 0; n < std::min<std::int64_t>(count, shape.cells()); ++n) {
     // A golden-ratio lattice.
     const double turn = (n + 0.5) * std::numbers::phi;
     cells.push_back(all ? Cell{n / shape.cols, n % shape.cols}
                         : Cell{static_cast<int>((n + 0.5) / count * shape.rows),
-                               static_cast<int>((turn - std::floor(turn)) * shape.cols)});
+                               static_cast<int>((turn - static_cast<int>(turn)) * shape.cols)});
   }
   return cells;
 }

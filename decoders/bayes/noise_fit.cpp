@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/lists.hpp"
 #include "core/statistics.hpp"
 #include "core/vector_math.hpp"
 #include "decoders/constants.hpp"
@@ -71,12 +72,13 @@ Slope fit_fixed(const std::vector<Read>& reads, const LineWeights& weights, cons
   Both<double> mean_weight;
   for (const Direction d : kDirections)
     mean_weight[d] = std::reduce(weights[d].begin(), weights[d].end(), 0.0) / static_cast<double>(weights[d].size());
+  const auto of_reads = each<double>(reads, [&](const Read& read) { return total.variance(read.drive); });
   Slope fixed;
   for (size_t p = 0; p < reads.size(); ++p) {
     for (size_t q = 0; q < p; ++q) {
       const Read& a = reads[p];
       const Read& b = reads[q];
-      const double variances = total.variance(a.drive) * total.variance(b.drive);
+      const double variances = of_reads[p] * of_reads[q];
       if (a.direction == b.direction) {
         fixed.add(dot(a.probe, b.probe), dot(a.weighted, b.residuals) / a.lines, variances / a.lines);
       } else {
@@ -96,6 +98,7 @@ void drop_loud_lines(const Both<Matrix>& residuals, LineWeights& weights) {
     if (reads.rows() == 0) continue;
     const double limit = chi_square_threshold(reads.rows(), kChanceOfLoudNoise / 4);
     std::vector<float> squares(reads.cols());
+    std::vector<float> order;
     std::vector<float> kept = weights[d];
     // With several reads, a sample of the lines gives the medians well enough.
     const size_t stride = std::clamp(reads.cols() / 32, 1, reads.rows());
@@ -107,12 +110,10 @@ void drop_loud_lines(const Both<Matrix>& residuals, LineWeights& weights) {
         std::ranges::transform(reads.row(p), squares.begin(), [](float value) { return value * value; });
         double scale = dot(squares, kept) / lines;
         if (by_median) {
-          std::vector<float> order;
+          order.clear();
           for (size_t line = p % stride; line < squares.size(); line += stride) order.push_back(squares[line]);
-          const auto middle = order.begin() + std::ssize(order) / 2;
-          std::ranges::nth_element(order, middle);
           // Behind a coarse converter most residuals may be exactly zero.
-          scale = std::max(*middle / kMedianOfSquaredNormal, 1e-3 * scale);
+          scale = std::max(ranked(order, order.size() / 2) / kMedianOfSquaredNormal, 1e-3 * scale);
         }
         if (scale > 0) add_scaled(energies, static_cast<float>(std::min(1 / scale, 1e30)), squares);
       }

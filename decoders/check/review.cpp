@@ -266,7 +266,7 @@ double Review::chance_at(const PossibleFault& fault, double precision, const Wan
   // The least measurement that is listed: a fixed number of standard errors, or where the odds of this rail reach 1.
   const double least = plan_.method->weighs_rails ? size / 2 - std::log(prior) * (variance + fixed) / size
                                                   : threshold_ * std::sqrt(variance + fixed);
-  const double chance = normal_below((size - least) / error);
+  const double chance = rough_normal_below((size - least) / error);
   if (fixed == 0 || chance < 1e-3) return chance;
   // It must also stand out from the healthy cells. With z standard errors, its log odds are margin + slope z - z^2 / 2.
   const Wander::Density healthy = wander.density(fault.cell, {fault.deviation, variance});
@@ -276,7 +276,7 @@ double Review::chance_at(const PossibleFault& fault, double precision, const Wan
   const double slope = healthy.decay * width;
   if (slope * slope + 2 * margin <= 0) return 0;
   const double reach = std::sqrt(slope * slope + 2 * margin);
-  return std::min(chance, normal_below(slope + reach) - normal_below(slope - reach));
+  return std::min(chance, rough_normal_below(slope + reach) - rough_normal_below(slope - reach));
 }
 
 void Review::find_coverage() {
@@ -343,9 +343,9 @@ void Review::find_coverage() {
   // Half a fault is Jeffreys' prior on the count. On a crowded tile the unlisted faults are the fixed error.
   const auto cells = static_cast<double>(left_.shape().cells());
   const double unseen = (found_ + 0.5) * (1 - answer_.coverage) / std::max(answer_.coverage, 0.05);
-  const double crowd =
-      std::max(0.0, fixed - std::pow(left_.reference->spread() / top, 2)) * cells / possible_.mean_square();
-  answer_.expected_missed = std::min(cells, std::max({unlisted_.all, unseen, answer_.map.sparse ? 0 : crowd}));
+  const double excess = std::max(0.0, fixed - std::pow(left_.reference->spread() / top, 2));
+  const double crowd = answer_.map.sparse ? 0 : excess * cells / possible_.mean_square();
+  answer_.expected_missed = std::min(cells, std::max({unlisted_.all, unseen, crowd}));
   if (plan_.depth != CheckPlan::Depth::Whole) return;
   const FindingChance in_effect = [&](const PossibleFault& fault) {
     return (share < kLeastCoverage ? share : 1) * chance(fault);

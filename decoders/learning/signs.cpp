@@ -69,13 +69,13 @@ void Signs::add(Direction d, std::span<const float> probe, std::span<const float
   }
   // Probes that overlap share their faults and their cells' fixed errors. A repeat would count those twice in every
   // test, and any overlap would make them pass for a channel's.
-  const auto overlaps = [&](const Matrix& earlier, double most) {
-    for (int p = 0; p < earlier.rows(); ++p) {
-      if (std::pow(dot(earlier.row(p), probe), 2) > most * most * energy(earlier.row(p)) * energy(probe)) return true;
-    }
-    return false;
-  };
-  if (overlaps(own.probes, kOverlapOfRepeat)) return;
+  const double drive = energy(probe);
+  double overlap = 0;  // the largest cosine
+  for (int p = 0; p < own.probes.rows(); ++p) {
+    const double product = std::abs(dot(own.probes.row(p), probe));
+    if (product > 0) overlap = std::max(overlap, product / std::sqrt(drive * energy(own.probes.row(p))));
+  }
+  if (overlap > kOverlapOfRepeat) return;
   std::vector<float> residuals(outputs.begin(), outputs.end());
   add_scaled(residuals, -1, expected);
   const float size = standardise(residuals, expected);
@@ -93,7 +93,7 @@ void Signs::add(Direction d, std::span<const float> probe, std::span<const float
     own.shifts += profile.z() * profile.z();
   }
 
-  if (overlaps(own.probes, kOverlap)) return;
+  if (overlap > kOverlap) return;
   own.probes.append(Matrix({1, static_cast<int>(probe.size())}, {probe.begin(), probe.end()}));
   for (int line = 0; line < lines; ++line) {
     own.gains[line].add(residuals[line] * expected[line] / size);

@@ -99,10 +99,11 @@ class StoredMatrices final : public Network {
 
 }  // namespace
 
-bool is_whole_checkpoint(const std::string& source) {
+size_t count_tensors(const std::string& source) {
   std::error_code missing;
-  return (source.ends_with(".safetensors") || io::is_shard_index(source)) &&
-         std::filesystem::is_regular_file(source, missing) && io::list_safetensors(source).size() > 1;
+  const bool whole = (source.ends_with(".safetensors") || io::is_shard_index(source)) &&
+                     std::filesystem::is_regular_file(source, missing);
+  return whole ? io::list_safetensors(source).size() : 0;
 }
 
 bool is_resnet9(const std::string& source) {

@@ -6,8 +6,8 @@
 
 namespace fewread::studies {
 
-/// Whether a source of --weights is a safetensors file of several tensors, or an index of such files, as a whole.
-bool is_whole_checkpoint(const std::string& source);
+/// Of a source of --weights that is a safetensors file, or an index of such files, as a whole. It is 0 for any other.
+size_t count_tensors(const std::string& source);
 /// Whether it also has the layers of the built-in network.
 bool is_resnet9(const std::string& source);
 

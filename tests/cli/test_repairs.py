@@ -89,6 +89,12 @@ def test_every_matrix_of_a_checkpoint_is_tiled_and_reported(fewread, checkpoint,
     assert "h.10.conv" in fewread.ok("drift", *checkpoint, "--ages", "1d")
 
 
+def test_a_checkpoint_of_one_matrix_is_a_network_too(fewread, tmp_path):
+    save_checkpoint(tmp_path / "one.safetensors", {"layer.weight": np.random.default_rng(1).normal(size=(40, 64))})
+    words = ("loop", "--weights", "one.safetensors", "--tile", 32, "--methods", "bayes", "--waves", "1%")
+    assert "network's 4 tiles" in fewread.ok(*words)
+
+
 @pytest.mark.parametrize(
     ("flags", "saying"),
     [

@@ -43,6 +43,15 @@ TEST_CASE("pairing removes what two samples share") {
   CHECK(difference.high == Approx(3));
 }
 
+TEST_CASE("the tabulated normal law is within 1e-5 of the exact one") {
+  double worst = 0;
+  for (int step = -7000; step <= 7000; ++step)
+    worst = std::max(worst, std::abs(rough_normal_below(step / 1000.0) - normal_below(step / 1000.0)));
+  CHECK(worst < 1e-5);
+  CHECK(rough_normal_below(-INFINITY) == 0);
+  CHECK(std::isnan(rough_normal_below(NAN)));
+}
+
 TEST_CASE("the interval covers 95% of the time when trials depend on their cluster") {
   constexpr int kRuns = 2000;
   int covered = 0;

@@ -57,6 +57,19 @@ TEST_CASE("arg_max takes the first of equal values") {
   });
 }
 
+TEST_CASE("ranked gives what sorting would, among ties too") {
+  at_every_vector_level([] {
+    for (const size_t size : {1, 2, 7, 16, 33, 96, 97}) {
+      std::vector<float> values(size);
+      Stream(size).fill_normal(values);
+      for (float& value : values) value = std::round(8 * value);
+      std::vector<float> sorted = values;
+      std::ranges::sort(sorted);
+      for (size_t place = 0; place < size; ++place) CHECK(ranked(values, place) == sorted[place]);
+    }
+  });
+}
+
 TEST_CASE("exp of a very negative value is zero") {
   at_every_vector_level([] {
     for (const float value : {-200.0F, -1e30F, -INFINITY}) {
