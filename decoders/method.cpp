@@ -53,6 +53,15 @@ Ladder ladder_of_family(int most, const std::string& family, const std::string& 
   }
 }
 
+std::string Method::complete_design(const std::string& text, std::optional<int> reads, const TextMap& usual) const {
+  Settings design = parse_design(text);
+  if (reads) design.set("reads", std::to_string(*reads));
+  for (const auto& [option, value] : usual) {
+    if (lists_option(design_options, option) && !design.given(option)) design.set(option, value);
+  }
+  return format_design(design);
+}
+
 std::vector<Ladder> with_phased(std::vector<Ladder> ladders, const DesignContext& context, bool forward_only) {
   const auto [rows, cols] = context.shape;
   if (context.inputs.dense_phases(forward_only ? cols : std::max(rows, cols)) == 1) return ladders;

@@ -46,6 +46,8 @@ struct Method {
 
   /// Checks text such as "reads=8 probes=dense". A word alone, such as "dense", is the value of the choice that has it.
   Settings parse_design(const std::string& text) const;
+  /// The same with these `reads`, and with the `usual` value for each of the method's options that the text leaves out.
+  std::string complete_design(const std::string& text, std::optional<int> reads, const TextMap& usual) const;
 };
 
 /// The calibration F1 of our own methods. They may take any read count, so they need less margin than the paper's.

@@ -15,12 +15,12 @@ constexpr int kConfirmationReads = 2;
 
 }  // namespace
 
-decoders::CheckPlan FaultFinder::plan(const Method& method, const Settings& design, const Reader& reader,
+decoders::CheckPlan FaultFinder::plan(const Method& method, const std::string& design, const Reader& reader,
                                       Request request) const {
   decoders::CheckPlan plan = setup_.check_plan();
   plan.method = &method;
   plan.decoder = method.make(
-      design,
+      method.parse_design(design),
       {.shape = reader.shape(), .forward_only = reader.forward_only(), .inputs = setup_.believed.inputs.limits()});
   plan.request = request;
   plan.request.visible = setup_.slice_view().visible();
@@ -31,10 +31,9 @@ Answer FaultFinder::read_every_cell(Reader& reader, const Reference& reference, 
                                     Stream stream) const {
   static const Method method = decoders::full_readout_method();
   if (!noise) noise = measure_noise(reader, reference, setup_.check_plan().noisy_outputs, stream.child("calibration"));
-  Settings design = method.parse_design(method_.name == method.name ? design_ : "");
-  if (!design.given("test")) design.set("test", "rails");
-  if (!design.given("probes") && decoders::needs_hadamard(*noise, reference, setup_.slice_view().visible()))
-    design.set("probes", "hadamard");
+  const bool hadamard = decoders::needs_hadamard(*noise, reference, setup_.slice_view().visible());
+  const std::string design = method.complete_design(method_.name == method.name ? design_ : "", std::nullopt,
+                                                    {{"test", "rails"}, {"probes", hadamard ? "hadamard" : "one-hot"}});
   return decoders::check(plan(method, design, reader, {.noise = noise}), reader, reference,
                          {stream, stream.child("calibration")});
 }
@@ -45,10 +44,8 @@ Finding FaultFinder::find(Reader& reader, const Reference& reference, const Read
     const Answer answer = read_every_cell(reader, reference, {}, stream);
     return {.map = answer.map, .undecided = answer.map.status() == Status::Undecided};
   }
-  Settings design = method_.parse_design(design_);
-  design.set("reads", std::to_string(reads_ > 0 ? reads_ : kUsualReads));
-  if (method_.adaptive && lists_option(method_.design_options, "doubt") && !design.given("doubt"))
-    design.set("doubt", kAdaptiveDoubt);
+  const std::string design = method_.complete_design(design_, reads_ > 0 ? reads_ : kUsualReads,
+                                                     method_.adaptive ? TextMap{{"doubt", kAdaptiveDoubt}} : TextMap{});
   const Answer answer =
       decoders::check(plan(method_, design, reader, {.max_faults = kPublishedBound, .earlier = shared}), reader,
                       reference, {stream.child("probes"), stream.child("calibration")});

@@ -28,7 +28,8 @@ class FaultFinder {
   Finding find(Reader& reader, const Reference& reference, const Readings* shared, Stream stream) const;
 
  private:
-  decoders::CheckPlan plan(const Method& method, const Settings& design, const Reader& reader, Request request) const;
+  decoders::CheckPlan plan(const Method& method, const std::string& design, const Reader& reader,
+                           Request request) const;
   /// Measures the noise first, unless it is given.
   Answer read_every_cell(Reader& reader, const Reference& reference, std::optional<Noise> noise, Stream stream) const;
 
