@@ -207,7 +207,7 @@ def test_a_claim_that_sweeps_chip_files_gives_each_its_own_values(fewread, tmp_p
     (tmp_path / "a.yaml").write_text("inputs: unsigned\n")
     (tmp_path / "b.yaml").write_text("inputs-at-once: 8\n")
     study = {"kind": "table", "chip": ["a.yaml", "b.yaml"], "methods": ["omp"], "reads": 16, "tile": 32}
-    study |= {"faults": [2], "noise": ["1%"], "instances": 4, "weights": "normal:0.3"}
+    study |= {"faults": [2], "noise": ["1%"], "instances": 240, "weights": "normal:0.3"}
     clause = {"id": "p", "role": "pass", "metric": "phases", "aggregate": "min", "compare": ">=", "threshold": 32}
     (tmp_path / "c.yaml").write_text(json.dumps({"id": "c", "claim": "Phases.", "study": study, "clauses": [clause]}))
     fewread.ok("register", "c.yaml")
